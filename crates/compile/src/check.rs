@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
                 self.report(declared_twice(&first.name, variable));
             }
             self.declaration(&declaration.kind);
-            settled.get().into_iter().for_each(|table| self.labels_in(table));
+            settled.value.get().into_iter().for_each(|table| self.labels_in(table));
         }
         file.requirements.iter().for_each(|claim| self.expr(&claim.test));
         for study in &file.studies {

@@ -1,7 +1,7 @@
 //! Turns an oddsmith scenario and its params into a Program.
 //!
 //! A [`Scenario`] is read and checked once. Each choice of params is a [`Setup`], which compiles anew,
-//! since params are constants to the compiler.
+//! since params are constants to the compiler. The many points of a large study share [`Templates`].
 //!
 //! ```
 //! use oddsmith_compile::{NoFiles, Options, Scenario};
@@ -23,7 +23,10 @@ mod reading;
 mod scenario;
 mod setting;
 mod setup;
+mod spans;
 mod table;
+mod template;
+mod trail;
 mod value;
 
 pub use constant::Constant;
@@ -32,6 +35,8 @@ pub use options::{Options, Room, Story};
 pub use param::{Param, ParamInfo, ParamRange};
 pub use scenario::{MetricInfo, Scenario};
 pub use setup::Setup;
+pub use spans::Spans;
+pub use template::{Template, Templates};
 
 /// The most items in a list or deck, and the most dice in a term.
 const ITEM_LIMIT: i64 = 100_000;

@@ -122,7 +122,7 @@ impl<'f> Loader<'f> {
     fn table(&mut self, global: Global, path: &Path) -> Result<(), Diagnostic> {
         let name = &self.modules.declaration(global).name.name;
         let rows = crate::table::rows(global, name, &path.to_string_lossy(), &self.bytes(path)?)?;
-        self.modules.0[global.module].settled[global.index] = rows.into();
+        self.modules.0[global.module].settled[global.index].value = rows.into();
         Ok(())
     }
 

@@ -28,11 +28,20 @@ pub struct Module {
     pub uses: Vec<(usize, usize)>,
     /// By declaration, for enums and record types.
     pub types: Vec<Option<Type>>,
-    /// By declaration, for those whose value rests on no param.
-    pub settled: Vec<OnceLock<Value>>,
+    /// By declaration.
+    pub settled: Vec<Settled>,
     values: FxHashMap<Name, usize>,
     functions: FxHashMap<Name, usize>,
     enum_values: FxHashMap<Name, Vec<Value>>,
+}
+
+/// What is worked out once for every choice of params.
+#[derive(Debug, Default)]
+pub struct Settled {
+    /// If it rests on no param. For a param, this is its value while it is not set.
+    pub value: OnceLock<Value>,
+    /// A param's range, if that rests on no param.
+    pub range: OnceLock<Value>,
 }
 
 pub enum Meaning {
@@ -77,7 +86,7 @@ impl Module {
                 }
             }
             module.types.push(made);
-            module.settled.push(OnceLock::new());
+            module.settled.push(Settled::default());
         }
         Module { file, ..module }
     }
@@ -103,6 +112,14 @@ pub struct Modules(pub Vec<Module>);
 impl Modules {
     pub fn declaration(&self, global: Global) -> &ast::Declaration {
         &self.0[global.module].file.declarations[global.index]
+    }
+
+    pub fn is_param(&self, global: Global) -> bool {
+        matches!(self.declaration(global).kind, Declared::Param { .. })
+    }
+
+    pub fn settled(&self, global: Global) -> &Settled {
+        &self.0[global.module].settled[global.index]
     }
 
     /// `module` and every rule set that it reaches, nearest first.

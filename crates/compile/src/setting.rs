@@ -73,9 +73,7 @@ impl Setup<'_> {
     ) -> Result<Param, Diagnostic> {
         let modules = &self.scenario.modules;
         let owner = match (modules.path(home, name)?, &name.kind) {
-            (Some(Meaning::Global(global)), _)
-                if matches!(modules.declaration(global).kind, Declared::Param { .. }) =>
-            {
+            (Some(Meaning::Global(global)), _) if modules.is_param(global) => {
                 return Ok(self.whole_param(global));
             }
             (None, ExprKind::Field(owner, _) | ExprKind::Index(owner, _)) => {
@@ -109,6 +107,9 @@ impl Setup<'_> {
     }
 
     fn part(&self, param: &Param, whole: Value) -> Result<Value, Diagnostic> {
+        if param.steps.is_empty() {
+            return Ok(whole);
+        }
         let span = self.scenario.modules.declaration(param.global).name.span;
         self.working(MAIN, span, |compiler| compiler.follow(whole, &param.steps))
     }
@@ -257,15 +258,12 @@ impl Setup<'_> {
     }
 
     fn hold_to_range(&self, global: Global, value: &Value, range: &Expr) -> Result<(), Diagnostic> {
-        let inside = self.working(global.module, range.span, |compiler| {
-            let allowed = compiler.value(range)?;
-            // A sweep over a long table checks a row at every point, so spare it the language's own `==`.
-            if matches!(&allowed, Value::List(list) if list.constants().is_some_and(|items| items.contains(value))) {
-                return Ok(Operand::Const(1));
-            }
-            compiler.is_among(value, allowed)
-        })?;
-        if inside != Operand::Const(0) {
+        let allowed =
+            self.kept(&self.scenario.modules.settled(global).range, || self.constant(global.module, range))?;
+        if is_plainly_among(value, &allowed)
+            || self.working(global.module, range.span, |compiler| compiler.is_among(value, allowed))?
+                != Operand::Const(0)
+        {
             return Ok(());
         }
         let message = format!(
@@ -274,6 +272,17 @@ impl Setup<'_> {
             text(value)
         );
         Err(Diagnostic::new(range.span, message).help("pick a value in the range, or widen the range"))
+    }
+}
+
+/// A sweep checks its params at every point, so the usual cases are spared the language's own `in`.
+fn is_plainly_among(value: &Value, allowed: &Value) -> bool {
+    let Value::List(list) = allowed else { return false };
+    match (value, &list.items) {
+        (Value::Number(number), Items::Range { low, high, step: None, .. }) => {
+            matches!([low, number, high].map(|it| it.integer()), [Some(low), Some(number), Some(high)] if (low..=high).contains(&number))
+        }
+        _ => list.constants().is_some_and(|items| items.contains(value)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use oddsmith_program::Program;
 use oddsmith_syntax::Diagnostic;
@@ -52,16 +52,16 @@ impl<'s> Setup<'s> {
 
     pub fn compile(&self, options: &Options) -> Result<Program, Diagnostic> {
         self.work_out_own_declarations()?;
-        Compiler::program(self, options, |compiler| compiler.trial())
+        Compiler::program(self, options, &mut None, |compiler| compiler.trial())
     }
 
     pub fn compile_test(&self, test: &ast::Test, room: Room) -> Result<Program, Diagnostic> {
-        Compiler::program(self, &Options { room, ..Options::default() }, |compiler| compiler.test(test))
+        Compiler::program(self, &Options { room, ..Options::default() }, &mut None, |compiler| compiler.test(test))
     }
 
     /// A mistake in a declaration shows even if nothing reads it. Going in order also keeps a long
     /// chain of consts from nesting.
-    fn work_out_own_declarations(&self) -> Result<(), Diagnostic> {
+    pub(crate) fn work_out_own_declarations(&self) -> Result<(), Diagnostic> {
         for (index, declaration) in self.scenario.file().declarations.iter().enumerate() {
             match declaration.kind {
                 Declared::Function(_) => {}
@@ -91,42 +91,63 @@ impl<'s> Setup<'s> {
 
     /// The value of a const, param or table, the list of an enum, or the default record of a type.
     pub(crate) fn global(&self, global: Global) -> Result<Value, Diagnostic> {
-        let settled = &self.scenario.modules.0[global.module].settled[global.index];
-        if let Some(value) = settled.get() {
+        let modules = &self.scenario.modules;
+        let (settled, is_param) = (&modules.settled(global).value, modules.is_param(global));
+        if let Some(value) = settled.get().filter(|_| !is_param) {
             return Ok(value.clone());
         }
         if let Some(value) = self.values.borrow().get(&global) {
             self.reads_param.set(true);
             return Ok(value.clone());
         }
+        let is_set = self.settings.iter().any(|(param, _)| param.global == global);
+        let value =
+            if is_set { self.work_out_once(global)? } else { self.kept(settled, || self.work_out_once(global))? };
+        if self.rests_on_params(global) {
+            self.reads_param.set(true);
+            self.values.borrow_mut().insert(global, value.clone());
+        }
+        Ok(value)
+    }
+
+    /// For a declaration that has been worked out.
+    pub(crate) fn rests_on_params(&self, global: Global) -> bool {
+        self.scenario.modules.is_param(global) || self.scenario.modules.settled(global).value.get().is_none()
+    }
+
+    /// What `work` gives. If it reads no param, that is kept for every setup.
+    pub(crate) fn kept(
+        &self,
+        settled: &OnceLock<Value>,
+        work: impl FnOnce() -> Result<Value, Diagnostic>,
+    ) -> Result<Value, Diagnostic> {
+        if let Some(value) = settled.get() {
+            return Ok(value.clone());
+        }
+        let outer_reads_param = self.reads_param.replace(false);
+        let value = work();
+        let reads_param = self.reads_param.get();
+        self.reads_param.set(outer_reads_param || reads_param);
+        value.map(|value| if reads_param { value } else { settled.get_or_init(|| value).clone() })
+    }
+
+    fn work_out_once(&self, global: Global) -> Result<Value, Diagnostic> {
         let name = &self.scenario.modules.declaration(global).name;
         if self.waiting.borrow().contains(&global) {
             return Err(Diagnostic::new(name.span, format!("`{}` needs its own value to be worked out", name.name))
                 .help("build it from other params and consts"));
         }
         self.waiting.borrow_mut().push(global);
-        let outer_reads_param = self.reads_param.replace(false);
         let value = self.work_out(global);
-        let reads_param = self.reads_param.get();
-        self.reads_param.set(outer_reads_param || reads_param);
         self.waiting.borrow_mut().pop();
-        let value = value?;
-        if reads_param {
-            self.values.borrow_mut().insert(global, value.clone());
-        } else {
-            settled.get_or_init(|| value.clone());
-        }
-        Ok(value)
+        value
     }
 
     fn work_out(&self, global: Global) -> Result<Value, Diagnostic> {
         let of = &self.scenario.modules.0[global.module].types[global.index];
         match (&self.scenario.modules.declaration(global).kind, of) {
             (Declared::Const(expr), _) => self.constant(global.module, expr),
-            (Declared::Param { default, range }, _) => {
-                self.reads_param.set(true);
-                self.param_value(global, default, range.as_ref())
-            }
+            (Declared::Param { default, range }, _) => self.param_value(global, default, range.as_ref()),
             (Declared::Type(fields), Some(of)) => {
                 let defaults = fields
                     .iter()

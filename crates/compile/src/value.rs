@@ -146,6 +146,11 @@ impl Number {
         }
     }
 
+    /// Its value, if it is a whole constant.
+    pub fn integer(self) -> Option<i64> {
+        self.word.constant().filter(|_| self.unit == Unit::WHOLE)
+    }
+
     /// Its value, if it is an exact constant.
     pub fn ratio(self) -> Option<Ratio> {
         let (Operand::Const(numerator), Unit::Over(denominator)) = (self.word, self.unit) else { return None };

@@ -58,6 +58,9 @@ pub enum Expr {
     /// A constant list of wholes or reals, read at a position.
     Table(Arc<[i64]>, Operand),
 
+    /// A whole number that a template leaves open. It is filled in before any engine sees the Program.
+    Input(usize),
+
     /// One outcome of a distribution that is known ahead.
     Draw(Arc<Odds>),
     /// One die with this many sides (at least 1), numbered from 1.
@@ -188,7 +191,7 @@ impl std::hash::Hash for Policy {
 macro_rules! walk {
     ($expr:expr, $scalar:ident, $holder:ident, $decision:ident) => {
         match $expr {
-            Expr::Draw(_) | Expr::Uniform | Expr::Normal | Expr::Array(_) => {}
+            Expr::Input(_) | Expr::Draw(_) | Expr::Uniform | Expr::Normal | Expr::Array(_) => {}
             Expr::Copy(a)
             | Expr::Unary(_, a)
             | Expr::Table(_, a)

@@ -122,11 +122,13 @@ impl Program {
 
     /// Renumbers the slots in order of use, and forgets those that no statement gives a value.
     pub fn drop_unused_slots(&mut self) {
-        let old = std::mem::take(&mut self.slots);
+        let mut old = std::mem::take(&mut self.slots);
         let mut renamed = vec![None; old.len()];
+        self.slots.reserve(old.len());
         let mut rename = |slot: &mut Slot| {
             *slot = *renamed[slot.index()].get_or_insert_with(|| {
-                self.slots.push(old[slot.index()].clone());
+                let info = &mut old[slot.index()];
+                self.slots.push(SlotInfo { name: info.name.take(), ..*info });
                 Slot(self.slots.len() as u32 - 1)
             });
         };
@@ -196,31 +198,37 @@ impl Stmt {
         }
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        let blocks = match self {
-            Stmt::If { then, otherwise, .. } => [Some(then), Some(otherwise)],
-            Stmt::Loop { body, .. } | Stmt::Scope(_, body) => [Some(body), None],
-            _ => [None, None],
-        };
-        blocks.into_iter().flatten()
+    /// Calls `each` on this statement, and then on all that it holds.
+    #[inline]
+    pub fn visit<'a>(&'a self, each: &mut impl FnMut(&'a Stmt)) {
+        each(self);
+        self.blocks().for_each(|inner| visit(inner, each));
     }
 
-    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let blocks = match self {
-            Stmt::If { then, otherwise, .. } => [Some(then), Some(otherwise)],
-            Stmt::Loop { body, .. } | Stmt::Scope(_, body) => [Some(body), None],
-            _ => [None, None],
+    #[inline]
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (mut next, mut after) = match self {
+            Stmt::If { then, otherwise, .. } => (Some(then), Some(otherwise)),
+            Stmt::Loop { body, .. } | Stmt::Scope(_, body) => (Some(body), None),
+            _ => (None, None),
         };
-        blocks.into_iter().flatten()
+        std::iter::from_fn(move || std::mem::replace(&mut next, after.take()))
+    }
+
+    #[inline]
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (mut next, mut after) = match self {
+            Stmt::If { then, otherwise, .. } => (Some(then), Some(otherwise)),
+            Stmt::Loop { body, .. } | Stmt::Scope(_, body) => (Some(body), None),
+            _ => (None, None),
+        };
+        std::iter::from_fn(move || std::mem::replace(&mut next, after.take()))
     }
 }
 
 /// Calls `each` on every statement, outer ones first.
 pub fn visit<'a>(block: &'a [Stmt], each: &mut impl FnMut(&'a Stmt)) {
-    for stmt in block {
-        each(stmt);
-        stmt.blocks().for_each(|inner| visit(inner, each));
-    }
+    block.iter().for_each(|stmt| stmt.visit(each));
 }
 
 /// As [`visit`], to rewrite them.

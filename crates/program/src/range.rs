@@ -149,7 +149,7 @@ impl Expr {
             Expr::Draw(odds) => odds.range(),
             Expr::Die(sides) => Range::new(1, of(*sides).high.max(1)),
             Expr::Chance { .. } | Expr::RealChance(_) => Range::TRUTH,
-            Expr::Uniform | Expr::Normal => Range::ANY,
+            Expr::Input(_) | Expr::Uniform | Expr::Normal => Range::ANY,
             Expr::Array(items) => Range::spanning(items.iter().copied()),
             Expr::Load { array, at } if Range::new(0, size(array) - 1).covers(of(*at)) => held(array),
             Expr::Load { array, .. } => held(array).union(zero),

@@ -34,8 +34,9 @@ impl Value {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            // Adding zero turns -0 into 0.
-            Self::Number(number) if number.fract() == 0.0 => write!(f, "{}", number + 0.0),
+            // An integer is quicker to write, and has no -0.
+            Self::Number(number) if *number == f64::from(*number as i32) => write!(f, "{}", *number as i32),
+            Self::Number(number) if number.fract() == 0.0 => write!(f, "{number}"),
             // The language keeps 12 significant digits, so binary noise never shows.
             Self::Number(number) => write!(f, "{}", format!("{number:.11e}").parse().unwrap_or(*number)),
             Self::Percent(share) => write!(f, "{}%", Self::Number(share * 100.0)),

@@ -82,15 +82,17 @@ impl Layout {
     /// The region's own mask is the last of both, since it guides the others.
     pub fn crossing(&self, code: &Code, open: usize, close: usize) -> [Vec<Place>; 2] {
         let ops = &code.ops[open..=close];
-        let places = |mut regs: Vec<Reg>| {
-            regs.retain(|reg| !matches!(code.regs[reg.0].holds, Holds::Constant(_)));
+        let (mut inputs, mut outputs) = (Vec::with_capacity(ops.len()), Vec::with_capacity(ops.len()));
+        let is_column = |reg: &Reg| !self.places[reg.0].constant;
+        for op in ops {
+            op.regs().filter(|reg| is_column(reg) && self.lives[reg.0].0 <= open).for_each(|reg| inputs.push(reg));
+            outputs.extend(op.out.filter(|reg| is_column(reg) && self.lives[reg.0].1 > close));
+        }
+        [inputs, outputs].map(|mut regs| {
             regs.sort_unstable_by_key(|&reg| (reg == ops[0].mask, reg.0));
             regs.dedup();
             regs.iter().map(|reg| self.places[reg.0]).collect()
-        };
-        let inputs = ops.iter().flat_map(|op| op.regs()).filter(|reg| self.lives[reg.0].0 <= open);
-        let outputs = ops.iter().filter_map(|op| op.out).filter(|reg| self.lives[reg.0].1 > close);
-        [places(inputs.collect()), places(outputs.collect())]
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs one block of trials.
 
-use oddsmith_program::ROUND_LIMIT;
+use oddsmith_program::{Program, ROUND_LIMIT};
 
 use crate::code::{Overflow, Region, Repeats, WORD};
 use crate::compiler::{Compiled, Step, Stretch};
@@ -30,8 +30,8 @@ struct Block<'a> {
 }
 
 impl Machine {
-    pub fn new() -> Self {
-        Self { state: State { random: Random::new(), tally: Tally::default() }, memory: Vec::new() }
+    pub fn new(program: &Program) -> Self {
+        Self { state: State { random: Random::new(), tally: Tally::new(program) }, memory: Vec::new() }
     }
 
     /// Runs `trials` trials, and gives the work that their loops took. `watch` is told the work so far

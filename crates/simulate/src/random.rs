@@ -51,9 +51,9 @@ impl Random {
     pub fn seed(&mut self, name: [u64; 3]) {
         let mut seeder = seeder(name);
         for lane in 0..LANES {
-            let state = Xoshiro128PlusPlus::from_rng(&mut seeder).state();
-            for (word, bytes) in self.state.iter_mut().zip(state.as_chunks().0) {
-                word[lane] = u32::from_le_bytes(*bytes);
+            for pair in [0, 2] {
+                let bits = seeder.next_u64();
+                (self.state[pair][lane], self.state[pair + 1][lane]) = (bits as u32, (bits >> 32) as u32);
             }
         }
         self.spare = Spare(Xoshiro128PlusPlus::from_rng(&mut seeder));

@@ -72,11 +72,11 @@ impl Run<'_> {
     }
 
     fn work(&self) {
-        let mut machine = Machine::new();
+        let (mut machine, mut unreported) = (Machine::new(&self.source.program), 0);
         for task in
             std::iter::repeat_with(|| self.next_task.fetch_add(1, Relaxed)).take_while(|&task| task < self.tasks)
         {
-            let failure = match self.task(task, &mut machine).map_err(|halt| *halt) {
+            let failure = match self.task(task, &mut machine, &mut unreported).map_err(|halt| *halt) {
                 Ok(()) => continue,
                 Err(Halt::Failed(failure)) => failure,
                 Err(Halt::Endless(site, _)) => Failure::endless(&site),
@@ -87,28 +87,35 @@ impl Run<'_> {
                 *lowest = Some(failure);
             }
         }
+        self.report(unreported);
     }
 
-    fn task(&self, task: usize, machine: &mut Machine) -> Flow {
+    fn report(&self, trials: u64) {
+        self.plan.progress.filter(|_| trials > 0).inspect(|progress| progress(trials));
+    }
+
+    fn task(&self, task: usize, machine: &mut Machine, unreported: &mut u64) -> Flow {
         let before = |task: usize| (u128::from(self.plan.trials) * task as u128 / self.tasks as u128) as u64;
-        let (trials, mut reported) = (before(task + 1) - before(task), 0);
+        // A task that starts again does not count its trials twice.
+        let (trials, mut counted) = (before(task + 1) - before(task), 0);
         self.compiler.persist(|compiled| {
             machine.state.random.seed([self.plan.seed, self.plan.stream, task as u64]);
-            machine.state.tally = locked(&self.totals).tally();
+            machine.state.tally.clear();
             let mut done = 0;
             while done < trials {
                 let lanes = (trials - done).min(compiled.lanes as u64);
                 self.watch(task, 0)?;
                 machine.run(compiled, lanes as usize, &|work| self.watch(task, work))?;
                 done += lanes;
-                if done == trials || done >= reported + TRIALS_TO_REPORT {
-                    self.plan.progress.inspect(|progress| progress(done - reported));
-                    reported = done;
+                *unreported += done.saturating_sub(counted);
+                counted = counted.max(done);
+                if *unreported >= TRIALS_TO_REPORT {
+                    self.report(std::mem::take(unreported));
                 }
             }
             Ok(())
         })?;
-        locked(&self.totals).add(task, std::mem::take(&mut machine.state.tally));
+        locked(&self.totals).add(task, &mut machine.state.tally);
         Ok(())
     }
 
@@ -128,7 +135,7 @@ impl Run<'_> {
         let survey = Survey::new(&self.source.program, false);
         let compiler = Compiler::new(self.source, survey, self.plan.simd.available(), 1);
         let watch = |_| if self.is_cancelled() { Err(Box::new(Halt::Abandoned)) } else { Ok(()) };
-        let mut machine = Machine::new();
+        let mut machine = Machine::new(&self.source.program);
         let ended = compiler.persist(|compiled| {
             machine.state.random.seed([self.plan.seed, self.plan.stream, u64::MAX]);
             let mut work = 0;

@@ -111,7 +111,7 @@ impl Compiler<'_> {
     }
 
     fn construct(&mut self, global: Global, given: &[Option<&Expr>]) -> Built<Value> {
-        let mut record = self.setup.global(global)?;
+        let mut record = self.declared(global)?;
         let mut set: Vec<(usize, &Expr)> =
             given.iter().enumerate().filter_map(|(field, expr)| Some((field, (*expr)?))).collect();
         set.sort_by_key(|(_, expr)| expr.span);

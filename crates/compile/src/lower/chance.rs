@@ -58,7 +58,8 @@ impl Compiler<'_> {
 
     /// One weight for each item. Weights that are written with keys go by them, where the items are such keys.
     fn weights_for(&mut self, list: &Arc<List>, weights: &Expr) -> Built<Arc<List>> {
-        let weights = self.item(weights).and_then(|weights| self.list(weights))?;
+        let weights =
+            self.item(weights).and_then(|weights| self.list(weights)).map(|weights| self.fixed_list(weights))?;
         if !matches!((self.item_at(list, ZERO)?, &weights.keys), (Value::Enum(of, _), Some(keys)) if of == *keys) {
             return Ok(weights);
         }

@@ -222,6 +222,7 @@ impl Compiler<'_> {
 
     /// Every constant that `value` can be, and which of them it is.
     pub(super) fn possibilities(&mut self, value: &Value) -> Built<(Arc<[Value]>, Operand)> {
+        let value = &self.fixed_value(value.clone());
         match value {
             Value::OneOf(options, position) => Ok((options.clone(), *position)),
             _ if value.is_const() => Ok(([value.clone()].into(), ZERO)),

@@ -134,7 +134,7 @@ impl Compiler<'_> {
             }
             (faces, _) => faces,
         };
-        let faces = self.list(faces)?;
+        let faces = self.list(faces).map(|faces| self.fixed_list(faces))?;
         self.check(faces.len, Range::new(1, i64::MAX), || {
             (Message::new("this die has no faces"), "list them: d[0, 0, 1]".into())
         })?;
@@ -153,7 +153,7 @@ impl Compiler<'_> {
     }
 
     fn showing(&mut self, faces: &Showing) -> Built<Test> {
-        let against = match self.value(faces.expr())? {
+        let against = match self.fixed_of(faces.expr())? {
             Value::Pool(pool) => pool.total().into(),
             other => other,
         };

@@ -35,15 +35,17 @@ impl Compiler<'_> {
     }
 
     /// The whole number that `expr` gives, which the caller knows to be in `bounds`.
-    pub(super) fn whole_in(&mut self, bounds: Range, expr: Expr) -> Operand {
+    pub(super) fn whole_in(&mut self, bounds: Range, mut expr: Expr) -> Operand {
+        self.put_in_fixed(&mut expr);
         if let Some(known) = expr.reduce(|operand| self.range(operand)) {
             return known;
         }
-        let range = expr.range(&self.program, |operand| self.range(operand)).intersect(bounds);
+        let reach = expr.range(&self.program, |operand| self.range(operand));
+        let range = reach.intersect(bounds);
         match range.count() {
             0 => Operand::Const(filler(bounds)),
             1 => Operand::Const(range.low),
-            _ => self.hold(Kind::Whole, range, expr).into(),
+            _ => self.on_inputs(&expr, reach).unwrap_or_else(|| self.hold(Kind::Whole, range, expr).into()),
         }
     }
 
@@ -103,6 +105,11 @@ impl Compiler<'_> {
     ) -> Built<Operand> {
         if range.covers(self.range(value)) {
             return Ok(value);
+        }
+        if let Operand::Slot(_) = value
+            && let known @ Operand::Const(_) = self.fixed(value)
+        {
+            return self.check_as(blame, known, range, complaint);
         }
         let inside = self.range(value).intersect(range);
         let (message, fix) = complaint();

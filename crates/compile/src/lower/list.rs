@@ -49,7 +49,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn range_of(&mut self, low_expr: &Expr, high_expr: &Expr, step: Option<&Expr>) -> Built<Value> {
-        let (first, last) = (self.value(low_expr)?, self.value(high_expr)?);
+        let (first, last) = (self.fixed_of(low_expr)?, self.fixed_of(high_expr)?);
         if let (Value::Enum(of, Operand::Const(low)), Value::Enum(other, Operand::Const(high)), None) =
             (&first, &last, step)
             && of == other
@@ -57,7 +57,7 @@ impl Compiler<'_> {
             return Ok(List::of((*low..=*high).map(|position| of.value(position as usize)).collect()).into());
         }
         let (low, high) = (self.number(&first)?, self.number(&last)?);
-        let step = step.map(|step| self.number_of(step)).transpose()?;
+        let step = step.map(|step| self.number_of(step)).transpose()?.map(|step| self.fixed_number(step));
         let percent = |end: &Expr| matches!(end.kind, ExprKind::Number { percent: true, .. });
         let fraction = |end: Number| end.unit != Unit::WHOLE && end.word.constant().is_some();
         let written_fraction = |end: &Expr| matches!(end.kind, ExprKind::Number { value, .. } if !value.is_integer());
@@ -119,7 +119,7 @@ impl Compiler<'_> {
     pub(crate) fn constant_items(&mut self, value: Value) -> Built<Vec<Value>> {
         let list =
             self.list(value).and_then(|list| self.written_out(Value::List(list))).and_then(|list| self.list(list))?;
-        match list.constants() {
+        match self.fixed_list(list).constants() {
             Some(items) => Ok(items.to_vec()),
             None => self.mistake(
                 "this list must be known before any roll",

@@ -98,7 +98,7 @@ impl<'a> Compiler<'a> {
     /// `word`, which the caller knows to be in `range`.
     pub(super) fn narrowed(&mut self, word: Operand, range: Range) -> Operand {
         let inside = self.range(word).intersect(range);
-        if inside == self.range(word) || inside.is_empty() {
+        if inside == self.range(word) || inside.is_empty() || self.input_number(word).is_some() {
             return word;
         }
         self.hold(oddsmith_program::Kind::Whole, inside, oddsmith_program::Expr::Copy(word)).into()

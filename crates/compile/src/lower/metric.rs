@@ -153,6 +153,13 @@ impl Compiler<'_> {
                 let few = self.range(number.word).count() <= most as u64
                     || number.word.slot().is_some_and(|slot| self.listed.contains_key(&slot));
                 let range = if few { Range::ANY } else { Range::new(-most, most) };
+                if self.inputs.trail.is_some() {
+                    // Keys that are many over a whole study may be few at one point, which is then compiled plainly.
+                    let key = self.floor(*number)?.word;
+                    self.check_as(Blame::Outgrown, key, range, || {
+                        (Message::new("this key is too far"), MANY_KEYS.into())
+                    })?;
+                }
                 *key = Value::whole(self.whole_number(*number, range, "this key", MANY_KEYS)?);
             }
             words.push(self.on_scale(metric, part + 1, key)?);

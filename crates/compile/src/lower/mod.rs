@@ -17,6 +17,7 @@ mod expr;
 mod flow;
 mod fold;
 mod growth;
+mod input;
 mod iterate;
 mod layout;
 mod list;
@@ -48,6 +49,7 @@ pub use place::Step;
 pub use shape::Shape;
 
 use crate::module::MAIN;
+use crate::trail::Trail;
 use crate::value::Value;
 use crate::{Options, Setup};
 
@@ -107,6 +109,7 @@ pub struct Compiler<'a> {
     branches: usize,
     loops: loops::Memory,
     metrics: metric::Metrics,
+    inputs: input::Inputs<'a>,
     /// The last list, record or deck that was read out of a variable.
     copied: Option<copies::Copied>,
     /// The cell that an item of the list being made was copied from.
@@ -147,6 +150,7 @@ impl<'a> Compiler<'a> {
             branches: 0,
             loops: loops::Memory::default(),
             metrics: metric::Metrics::default(),
+            inputs: input::Inputs::default(),
             copied: None,
             copied_item: None,
             in_use: Vec::new(),
@@ -174,14 +178,17 @@ impl<'a> Compiler<'a> {
     }
 
     pub(crate) fn program(
-        setup: &Setup,
-        options: &Options,
+        setup: &'a Setup,
+        options: &'a Options,
+        trail: &mut Option<Trail<'a>>,
         body: impl Fn(&mut Compiler) -> Built<()>,
     ) -> Result<Program, Diagnostic> {
         let mut metrics = metric::Metrics::default();
         loop {
-            let mut compiler = Compiler { metrics, ..Compiler::new(setup, options, MAIN) };
+            let inputs = input::Inputs::along(trail.take());
+            let mut compiler = Compiler { metrics, inputs, ..Compiler::new(setup, options, MAIN) };
             let built = compiler.open_metrics().and_then(|()| body(&mut compiler));
+            *trail = compiler.inputs.trail.take();
             match (built, compiler.certain_failure.take()) {
                 (Err(Stop::Error(error)), _) => return Err(*error),
                 (Err(_), Some(failure)) if compiler.ends_in(&failure) => return Err(*failure.diagnostic),
@@ -209,7 +216,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn finish(mut self) -> Program {
-        let code = std::mem::take(&mut self.code);
+        let mut code = std::mem::take(&mut self.inputs.opening);
+        code.append(&mut self.code);
         self.program.body = self.with_exits(code);
         self.program.metrics = self.listed_metrics();
         self.program.drop_unused_slots();

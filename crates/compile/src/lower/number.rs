@@ -50,6 +50,7 @@ impl Compiler<'_> {
 
     /// The word for `number` in `unit`, which is as fine as its own or finer.
     pub(super) fn in_unit(&mut self, number: Number, unit: Unit) -> Built<Operand> {
+        let number = if unit == Unit::WHOLE { number } else { self.fixed_number(number) };
         Ok(match (number.unit, unit) {
             (Unit::Real, _) => number.word,
             (Unit::Over(from), Unit::Over(to)) => {
@@ -71,6 +72,10 @@ impl Compiler<'_> {
     }
 
     pub(super) fn arithmetic(&mut self, operator: Operator, a: Number, b: Number) -> Built<Number> {
+        let whole =
+            a.unit == Unit::WHOLE && b.unit == Unit::WHOLE && !matches!(operator, Operator::Divide | Operator::Power);
+        // A fraction is only as exact, and its unit as coarse, as constants make it.
+        let [a, b] = if whole { [a, b] } else { [a, b].map(|number| self.fixed_number(number)) };
         if matches!(operator, Operator::Divide | Operator::Mod) {
             let nonzero = self.nonzero(b);
             self.demand(nonzero, || {
@@ -80,8 +85,6 @@ impl Compiler<'_> {
                 )
             })?;
         }
-        let whole =
-            a.unit == Unit::WHOLE && b.unit == Unit::WHOLE && !matches!(operator, Operator::Divide | Operator::Power);
         if let (false, Some(a), Some(b)) = (whole, a.ratio(), b.ratio())
             && let Some(known) = on_paper(operator, a, b)
         {

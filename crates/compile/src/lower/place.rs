@@ -92,7 +92,7 @@ impl Compiler<'_> {
     fn global(&mut self, expr: &Expr) -> Built<Option<Value>> {
         let modules = &self.setup.scenario.modules;
         match (modules.path(self.frame.module, expr)?, expr.as_name()) {
-            (Some(Meaning::Global(global)), _) => Ok(Some(self.setup.global(global)?)),
+            (Some(Meaning::Global(global)), _) => Ok(Some(self.declared(global)?)),
             (Some(Meaning::EnumValue(value)), _) => Ok(Some(value)),
             (Some(Meaning::RuleSet(_)), _) => Err(rule_set_as_value(self.span).into()),
             (None, None) => Ok(None),

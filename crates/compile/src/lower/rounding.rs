@@ -66,6 +66,7 @@ impl Compiler<'_> {
         what: &'static str,
         rule: &'static str,
     ) -> Built<Operand> {
+        let a = self.fixed_number(a);
         let message = || Message::new(what).text(" is ").value(shown(a));
         let floor = self.floor(a)?;
         let is_whole = self.compare(Comparison::Equal, floor, a)?;

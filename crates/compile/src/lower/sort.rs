@@ -101,6 +101,7 @@ impl Compiler<'_> {
 
     /// The items of `list`, in the order of their `keys`.
     fn reordered(&mut self, keys: &Arc<List>, list: &Arc<List>) -> Built<Value> {
+        let keys = &self.fixed_list(keys.clone());
         if let (Some(keys), Some(items)) = (keys.constants(), list.constants()) {
             let mut places: Vec<usize> = (0..keys.len()).collect();
             places.sort_by(|&a, &b| order(&keys[b], &keys[a]));

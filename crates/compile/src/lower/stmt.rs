@@ -97,7 +97,11 @@ impl Compiler<'_> {
 
     fn declare(&mut self, binding: Binding, name: &Ident, expr: &Expr) -> Built<()> {
         self.copied = None;
-        let value = if binding == Binding::Var { self.item(expr)? } else { self.value(expr)? };
+        let value = match binding {
+            Binding::Var => self.item(expr)?,
+            Binding::Let => self.value(expr)?,
+            Binding::Const => self.fixed_of(expr)?,
+        };
         self.name_slots(&value, &name.name);
         let bound = match binding {
             Binding::Const if !value.is_const() => {

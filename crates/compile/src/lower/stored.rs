@@ -11,11 +11,13 @@ use crate::value::{Items, List, Value};
 impl Compiler<'_> {
     /// `list`, in arrays if it is long and not a constant.
     pub(super) fn packed(&mut self, list: List) -> Built<Value> {
+        if !matches!(&list.items, Items::Apart { items, .. } if items.len() > 3 * SHORT) {
+            return Ok(list.into());
+        }
+        let list = self.fixed_list(list.into());
         match &list.items {
-            Items::Apart { items, rolled: 1.. } if items.len() > 3 * SHORT => {
-                self.stored(&list, items.len(), None).map(Value::from)
-            }
-            _ => Ok(list.into()),
+            Items::Apart { items, rolled: 1.. } => self.stored(&list, items.len(), None).map(Value::from),
+            _ => Ok(Value::List(list)),
         }
     }
 
@@ -64,6 +66,7 @@ impl Compiler<'_> {
             }
             _ => {}
         }
+        words.iter_mut().for_each(|word| *word = self.fixed(*word));
         self.effort.steps += leaves.len() * capacity / 8;
         for (position, &leaf) in leaves.iter().enumerate() {
             let (kind, range) = column(leaf, capacity);

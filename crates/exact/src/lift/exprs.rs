@@ -52,6 +52,7 @@ impl Lifter<'_> {
             }
             Expr::Follow { policy, .. } => self.graph.pure(Pure::Follow(policy.clone()), guarded(&args)),
             Expr::Choose(_) => unreachable!("a decision is a stop"),
+            Expr::Input(_) => unreachable!("a template is filled in first"),
 
             Expr::Array(items) => self.graph.list(ListOp::Array(items.clone()), &[]),
             Expr::Load { .. } => self.graph.list(ListOp::Load, &args),

@@ -1,6 +1,6 @@
 //! Roughly the simulator's cycles for 64 trials.
 
-use oddsmith_program::{Expr, Kind, Program, Slot, Stmt, visit};
+use oddsmith_program::{Expr, Kind, Program, Slot, Stmt};
 
 /// It draws so many outcomes from vector registers, and any others one trial at a time.
 const QUICK_OUTCOMES: usize = 64;
@@ -11,9 +11,9 @@ const DRAW: f64 = 16.0;
 
 pub fn apart(program: &Program, stmt: &Stmt) -> f64 {
     let mut cost = 0.0;
-    visit(std::slice::from_ref(stmt), &mut |stmt| {
+    stmt.visit(&mut |stmt| {
         cost += match stmt {
-            Stmt::Let(_, Expr::Draw(odds)) => draw(odds.outcomes.iter().map(|&(_, chance)| chance).collect()),
+            Stmt::Let(_, Expr::Draw(odds)) => draw(odds.outcomes.iter().map(|&(_, chance)| chance)),
             Stmt::Let(_, Expr::Copy(_)) => 0.0,
             Stmt::Let(_, Expr::Roll { dice, die }) => {
                 DRAW * program.range(*dice).high.min(100) as f64 * if die.explosion.is_some() { 3.0 } else { 1.0 }
@@ -34,22 +34,28 @@ pub fn folded(program: &Program, results: &[Slot], chances: Option<&[f64]>) -> f
         (_, Kind::Real) => 70.0,
         _ => 4.5,
     };
-    let draw = |least: f64| chances.map_or(least, |chances| draw(chances.to_vec()));
-    match results.iter().map(|&slot| program.slot(slot)).collect::<Vec<_>>()[..] {
-        [only] if only.kind == Kind::Whole => draw(if only.range.count() <= 2 { COIN } else { DRAW }),
+    let draw = |least: f64| chances.map_or(least, |chances| draw(chances.iter().copied()));
+    match *results {
+        [only] if program.slot(only).kind == Kind::Whole => {
+            draw(if program.slot(only).range.count() <= 2 { COIN } else { DRAW })
+        }
         _ => draw(DRAW) + results.iter().map(lookup).sum::<f64>(),
     }
 }
 
-fn draw(mut chances: Vec<f64>) -> f64 {
+fn draw(chances: impl ExactSizeIterator<Item = f64>) -> f64 {
     match chances.len() {
         ..=1 => 0.0,
         2 => COIN,
         3..=QUICK_OUTCOMES => DRAW,
-        _ if chances.iter().all(|&chance| chance == chances[0]) => 28.0,
-        _ => {
-            let rare = chances.len() - QUICK_OUTCOMES;
-            25.0 + 400.0 * chances.select_nth_unstable_by(rare, f64::total_cmp).0.iter().sum::<f64>().min(0.7)
-        }
+        _ => wide_draw(chances.collect()),
     }
+}
+
+fn wide_draw(mut chances: Vec<f64>) -> f64 {
+    if chances.iter().all(|&chance| chance == chances[0]) {
+        return 28.0;
+    }
+    let rare = chances.len() - QUICK_OUTCOMES;
+    25.0 + 400.0 * chances.select_nth_unstable_by(rare, f64::total_cmp).0.iter().sum::<f64>().min(0.7)
 }

@@ -1,29 +1,35 @@
 //! Finds the statements of a block that depend only on each other's dice.
 
-use oddsmith_program::{Expr, Kind, Program, Slot, Stmt, visit};
-use rustc_hash::{FxHashMap, FxHashSet};
+use oddsmith_program::{Expr, Kind, Program, Slot, Stmt};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cost;
 
 /// A group with more results is not followed further.
 const MOST_RESULTS: usize = 16;
 
-#[derive(Default)]
-pub struct Uses {
-    /// How often the Program mentions each slot.
-    counts: FxHashMap<Slot, usize>,
-    /// The slots that the statements so far have written.
-    written: FxHashSet<Slot>,
+/// There is a group for nearly every statement, at every point of a sweep.
+type Few<T> = smallvec::SmallVec<[T; 4]>;
+
+/// By slot.
+pub struct Uses(Vec<Use>);
+
+#[derive(Clone, Default)]
+struct Use {
+    /// How often the Program mentions it.
+    count: usize,
+    /// Whether the statements so far have written it.
+    is_written: bool,
 }
 
 /// A statement, and the earlier groups whose slots it uses.
 pub struct Group {
     pub at: usize,
-    earlier: Vec<usize>,
+    earlier: Few<usize>,
     /// Its statements in all.
     pub size: usize,
     /// The slots that are used outside it.
-    pub results: Vec<Slot>,
+    pub results: Few<Slot>,
     is_random: bool,
     /// What it costs if only the earlier groups are folded, and at best.
     pub cost_apart: f64,
@@ -31,7 +37,6 @@ pub struct Group {
     pub may_gain: bool,
 }
 
-#[derive(Default)]
 pub struct Grouper {
     pub groups: Vec<Group>,
     /// For each slot that a group holds: that group, and the statement that last wrote it.
@@ -43,9 +48,17 @@ pub struct Grouper {
 }
 
 impl Grouper {
-    pub fn add(&mut self, program: &Program, uses: &Uses, stmt: &Stmt, at: usize, earlier: Vec<usize>) {
+    pub fn new(block: &[Stmt]) -> Self {
+        let (held, counts) = (
+            FxHashMap::with_capacity_and_hasher(block.len(), FxBuildHasher),
+            FxHashMap::with_capacity_and_hasher(block.len(), FxBuildHasher),
+        );
+        Self { groups: Vec::with_capacity(block.len()), held, counts, unbroken_from: 0 }
+    }
+
+    pub fn add(&mut self, program: &Program, uses: &Uses, stmt: &Stmt, at: usize, earlier: Few<usize>) {
         let (index, held) = (self.groups.len(), earlier.iter().map(|&group| &self.groups[group]));
-        let mut results: Vec<Slot> = held.clone().flat_map(|group| group.results.iter().copied()).collect();
+        let mut results: Few<Slot> = held.clone().flat_map(|group| group.results.iter().copied()).collect();
         results.iter().for_each(|slot| self.held.get_mut(slot).into_iter().for_each(|held| held.0 = index));
         mentions(stmt, &mut |slot, writes| {
             *self.counts.entry(slot).or_default() += 1;
@@ -53,7 +66,7 @@ impl Grouper {
                 results.push(slot);
             }
         });
-        results.retain(|slot| self.counts[slot] < uses.counts[slot]);
+        results.retain(|slot| self.counts[slot] < uses.0[slot.index()].count);
         let is_random = holds(stmt, |stmt| matches!(stmt, Stmt::Let(_, expr) if expr.is_random()));
         let is_random = is_random || held.clone().any(|group| group.is_random);
         let size = 1 + held.clone().map(|group| group.size).sum::<usize>();
@@ -65,18 +78,18 @@ impl Grouper {
     }
 
     /// The groups whose slots `stmt` uses, if it uses no others but its own.
-    pub fn earlier(&self, uses: &Uses, stmt: &Stmt) -> Option<Vec<usize>> {
+    pub fn earlier(&self, uses: &Uses, stmt: &Stmt) -> Option<Few<usize>> {
         let stays_out = |stmt: &Stmt| match stmt {
             Stmt::Let(_, expr) => matches!(expr, Expr::Uniform | Expr::Normal | Expr::Choose(_) | Expr::Follow { .. }),
             _ => !matches!(stmt, Stmt::If { .. } | Stmt::Check { .. }),
         };
-        let (mut earlier, mut is_closed) = (Vec::new(), !stays_out(stmt) && !holds(stmt, stays_out));
+        let (mut earlier, mut is_closed) = (Few::new(), !stays_out(stmt) && !holds(stmt, stays_out));
         if is_closed {
             mentions(stmt, &mut |slot, writes| match self.held.get(&slot) {
                 // A folded write moves up, and must not pass anything that could see the old value.
                 Some(&(_, written)) if writes && written < self.unbroken_from => is_closed = false,
                 Some(&(group, _)) => earlier.push(group),
-                None => is_closed &= !uses.written.contains(&slot),
+                None => is_closed &= !uses.0[slot.index()].is_written,
             });
         }
         earlier.sort_unstable();
@@ -103,7 +116,7 @@ impl Grouper {
 
     /// The positions of all the statements of `group`, in order.
     pub fn members(&self, group: &Group) -> Vec<usize> {
-        let (mut members, mut waiting) = (Vec::new(), vec![group]);
+        let (mut members, mut waiting) = (Vec::with_capacity(group.size), vec![group]);
         while let Some(group) = waiting.pop() {
             members.push(group.at);
             waiting.extend(group.earlier.iter().map(|&earlier| &self.groups[earlier]));
@@ -114,24 +127,30 @@ impl Grouper {
 }
 
 impl Uses {
-    pub fn new(body: &[Stmt]) -> Self {
-        let mut uses = Self::default();
-        uses.count(body);
+    pub fn new(program: &Program) -> Self {
+        let mut uses = Self(vec![Use::default(); program.slots.len()]);
+        uses.count(&program.body);
         uses
     }
 
     fn count(&mut self, stmts: &[Stmt]) {
-        stmts.iter().for_each(|stmt| mentions(stmt, &mut |slot, _| *self.counts.entry(slot).or_default() += 1));
+        stmts.iter().for_each(|stmt| mentions(stmt, &mut |slot, _| self.of(slot).count += 1));
+    }
+
+    /// Folding adds slots.
+    fn of(&mut self, slot: Slot) -> &mut Use {
+        self.0.resize(self.0.len().max(slot.index() + 1), Use::default());
+        &mut self.0[slot.index()]
     }
 
     pub fn pass(&mut self, stmt: &Stmt) {
         if let Stmt::Let(slot, _) = stmt {
-            self.written.insert(*slot);
+            self.of(*slot).is_written = true;
         }
     }
 
     pub fn replace(&mut self, old: &Stmt, new: &[Stmt]) {
-        mentions(old, &mut |slot, _| *self.counts.entry(slot).or_default() -= 1);
+        mentions(old, &mut |slot, _| self.of(slot).count -= 1);
         self.count(new);
     }
 }
@@ -151,5 +170,5 @@ fn holds(stmt: &Stmt, test: impl Fn(&Stmt) -> bool + Copy) -> bool {
 
 /// Calls `each` on every slot that `stmt` and its blocks read, and with `true` on each that they write.
 fn mentions(stmt: &Stmt, each: &mut impl FnMut(Slot, bool)) {
-    visit(std::slice::from_ref(stmt), &mut |stmt| stmt.mentions(each));
+    stmt.visit(&mut |stmt| stmt.mentions(each));
 }

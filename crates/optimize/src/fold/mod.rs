@@ -18,8 +18,7 @@ const MOST_MISSES: usize = 16;
 
 /// The same trial with fewer draws, for the simulator.
 pub fn fold_chance(mut program: Program, cache: &FoldCache) -> Program {
-    let mut body = std::mem::take(&mut program.body);
-    let uses = Uses::new(&body);
+    let (uses, mut body) = (Uses::new(&program), std::mem::take(&mut program.body));
     Folder { program: &mut program, cache, uses, misses: 0 }.block(&mut body);
     program.body = body;
     program.drop_unused_slots();
@@ -35,7 +34,7 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn block(&mut self, block: &mut Block) {
-        let mut grouper = Grouper::default();
+        let mut grouper = Grouper::new(block);
         for (at, stmt) in block.iter_mut().enumerate() {
             let earlier = grouper.earlier(&self.uses, stmt);
             stmt.blocks_mut().for_each(|inner| self.block(inner));
@@ -44,6 +43,9 @@ impl Folder<'_> {
                 None => grouper.leave_out(stmt, at),
             }
             self.uses.pass(stmt);
+        }
+        if !grouper.groups.iter().any(|group| group.may_gain) {
+            return;
         }
         // Later groups hold earlier ones, so the largest are tried first.
         let mut replacements: Vec<Option<Block>> = vec![None; block.len()];
@@ -80,8 +82,8 @@ impl Folder<'_> {
             return None;
         }
         let members = grouper.members(group);
-        let stmts = members.iter().map(|&at| block[at].clone()).collect();
-        let cases = self.cache.cases(self.program, stmts, &group.results, group.cost_apart);
+        let stmts: Vec<_> = members.iter().map(|&at| &block[at]).collect();
+        let cases = self.cache.cases(self.program, &stmts, &group.results, group.cost_apart);
         if cases.is_none() {
             members.iter().for_each(|&at| most_members[at] = (group.size / 4).max(3));
         }

@@ -4,14 +4,16 @@ use std::sync::{Arc, Mutex};
 
 use oddsmith_exact::{Budget, odds_of};
 use oddsmith_program::{
-    Binary, Block, Expr, Kind, Odds, Operand, Program, Range, Slot, Stmt, WHOLE_LIMIT, visit, visit_mut,
+    Binary, Block, Expr, Kind, Odds, Operand, Program, Range, Slot, SlotInfo, Stmt, WHOLE_LIMIT, visit, visit_mut,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// The work that a group may take, for each unit of what it costs unfolded: about what it would save in
 /// half a million trials. And the most work, whatever it costs.
 const WORK_FOR_COST: f64 = 2_000.0;
 const MOST_WORK: u64 = 3_000_000;
+/// About what the exact engine spends on a statement before it runs anything.
+const WORK_FOR_STATEMENT: u64 = 1_500;
 /// The cache starts afresh when it holds so many answers.
 const MOST_ANSWERS: usize = 1024;
 
@@ -37,11 +39,16 @@ pub struct Cases {
 
 impl FoldCache {
     /// `None` if the statements can fail, or take too much work.
-    pub(super) fn cases(&self, program: &Program, stmts: Block, results: &[Slot], cost: f64) -> Option<Cases> {
-        let (mut alone, results) = on_their_own(program, stmts, results);
+    pub(super) fn cases(&self, program: &Program, stmts: &[&Stmt], results: &[Slot], cost: f64) -> Option<Cases> {
+        let (work, mut least_work) = (((cost * WORK_FOR_COST) as u64).min(MOST_WORK), 0);
+        stmts.iter().for_each(|stmt| stmt.visit(&mut |_| least_work += WORK_FOR_STATEMENT));
+        if least_work > work {
+            return None;
+        }
+        let (mut alone, results) = on_their_own(program, stmts.iter().copied().cloned().collect(), results);
         let ranges: Vec<Range> = results.iter().map(|&slot| alone.slot(slot).range).collect();
         let word = if let [only] = results[..] { only } else { pack(&mut alone, &results)? };
-        let odds = self.odds(&alone, word, ((cost * WORK_FOR_COST) as u64).min(MOST_WORK))?;
+        let odds = self.odds(&alone, word, work)?;
         let (mut words, chances): (Vec<i64>, Vec<f64>) = odds.outcomes.iter().copied().unzip();
         let mut columns = Vec::new();
         for range in ranges[1..].iter().rev() {
@@ -55,7 +62,7 @@ impl FoldCache {
     }
 
     fn odds(&self, program: &Program, word: Slot, work: u64) -> Option<Arc<Odds>> {
-        let mut steps = Vec::new();
+        let mut steps = Vec::with_capacity(2 * program.body.len());
         visit(&program.body, &mut |stmt| {
             steps.push(match stmt {
                 Stmt::Let(slot, expr) => {
@@ -82,11 +89,12 @@ impl FoldCache {
 
 /// The statements as a Program, and what `results` are called there.
 fn on_their_own(program: &Program, mut body: Block, results: &[Slot]) -> (Program, Vec<Slot>) {
-    let (mut slots, mut names) = (Vec::new(), FxHashMap::default());
+    let (mut slots, mut names) =
+        (Vec::with_capacity(body.len()), FxHashMap::with_capacity_and_hasher(body.len(), FxBuildHasher));
     visit_mut(&mut body, &mut |stmt| {
         stmt.rename(&mut |slot| {
             *slot = *names.entry(*slot).or_insert_with(|| {
-                slots.push(program.slot(*slot).clone());
+                slots.push(SlotInfo { name: None, ..*program.slot(*slot) });
                 Slot(slots.len() as u32 - 1)
             });
         });

@@ -12,6 +12,8 @@ mod selects;
 
 use oddsmith_program::Program;
 
+pub use facts::count_writes;
+
 /// A Program with the same odds and the same errors, and less to do.
 pub fn simplify(mut program: Program) -> Program {
     exits::to_branches(&mut program.body);
@@ -29,7 +31,7 @@ pub fn simplify(mut program: Program) -> Program {
     program
 }
 
-fn tidy(program: &mut Program) {
+pub fn tidy(program: &mut Program) {
     rewrite::rewrite(program);
     dead::remove(program);
 }

@@ -2,15 +2,16 @@
 //! outcome the ranges decide.
 
 use oddsmith_program::{Block, Expr, Kind, Operand, Program, Range, Slot, Stmt};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::exits::{always_leaves, leaves_for};
 use super::facts::Facts;
 
 pub fn rewrite(program: &mut Program) {
     let (facts, body) = (Facts::new(program), std::mem::take(&mut program.body));
-    program.body = Rewriter { program, facts, known: FxHashMap::default(), trail: Vec::new(), out: Block::new() }
-        .block(body, None);
+    let slots = program.slots.len();
+    let (known, trail) = (FxHashMap::with_capacity_and_hasher(slots, FxBuildHasher), Vec::with_capacity(slots));
+    program.body = Rewriter { program, facts, known, trail, out: Block::new() }.block(body, None);
 }
 
 pub struct Rewriter<'p> {
@@ -164,15 +165,14 @@ impl Rewriter<'_> {
 
     /// Tightens a slot that only `expr` gives a value.
     fn narrow(&mut self, slot: Slot, expr: &Expr) {
-        let mut info = self.program.slot(slot).clone();
-        let mut reached = !info.kind.is_real();
+        let mut reached = !self.program.slot(slot).kind.is_real();
         expr.reads(&mut |operand| reached &= !self.facts.range(operand).is_empty());
-        let range = if reached {
-            expr.range(self.program, |operand| self.facts.range(operand)).intersect(info.range)
-        } else {
+        if !reached {
             return;
-        };
-        info.range = if range.is_empty() { info.range } else { range };
+        }
+        let range = expr.range(self.program, |operand| self.facts.range(operand));
+        let info = &mut self.program.slots[slot.index()];
+        info.range = Some(range.intersect(info.range)).filter(|range| !range.is_empty()).unwrap_or(info.range);
         if let Kind::Pool { most } = &mut info.kind {
             *most = (*most).min(match expr {
                 Expr::Roll { dice, die } => (self.facts.range(*dice).high.max(0) as u64).saturating_mul(die.most()),
@@ -180,11 +180,11 @@ impl Rewriter<'_> {
                 _ => u64::MAX,
             });
         }
-        if let Expr::Copy(Operand::Slot(source)) = expr {
-            let name = &mut self.program.slots[source.index()].name;
-            *name = name.take().or(info.name.clone());
-        }
         self.facts.ranges[slot.index()] = info.range;
-        self.program.slots[slot.index()] = info;
+        if let Expr::Copy(Operand::Slot(source)) = *expr
+            && self.program.slot(source).name.is_none()
+        {
+            self.program.slots[source.index()].name = self.program.slot(slot).name.clone();
+        }
     }
 }

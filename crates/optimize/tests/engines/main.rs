@@ -2,6 +2,7 @@
 
 mod folding;
 mod generate;
+mod templates;
 
 use std::collections::BTreeMap;
 
@@ -70,7 +71,11 @@ fn interpret(program: Program, trials: u64) -> Result<Shares, Failure> {
 }
 
 fn simulate(program: Program) -> Result<Shares, Failure> {
-    let program = fold_chance(simplify(program), &FoldCache::default());
+    simulate_as_it_is(simplify(program))
+}
+
+fn simulate_as_it_is(program: Program) -> Result<Shares, Failure> {
+    let program = fold_chance(program, &FoldCache::default());
     match oddsmith_simulate::simulate(&program, &Plan::new(SIMULATED, 1)) {
         Ok(distributions) => Ok(shares(&program, distributions)),
         Err(Stopped::Failed(failure)) => Err(failure),

@@ -1,15 +1,19 @@
 //! A CSV table in which text stays text and numbers stay numbers.
 
+use std::fmt::Write;
+
 use oddsmith_results::{Basis, Engine, Estimate, Name, Value};
 
 pub struct Sheet {
     writer: csv::Writer<Vec<u8>>,
     rows: usize,
+    /// Reused for each number.
+    digits: String,
 }
 
 impl Sheet {
     pub fn new(header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut sheet = Self { writer: csv::Writer::from_writer(Vec::new()), rows: 0 };
+        let mut sheet = Self { writer: csv::Writer::from_writer(Vec::new()), rows: 0, digits: String::new() };
         for name in header {
             sheet.text(name.as_ref());
         }
@@ -38,11 +42,14 @@ impl Sheet {
 
     /// Blank for `None`.
     pub fn number(&mut self, number: impl Into<Option<f64>>) -> &mut Self {
-        match number.into() {
-            None => self.field(""),
-            Some(number) if number != 0.0 && number.abs() < 1e-7 => self.field(&format!("{number:.11e}")),
-            Some(number) => self.field(&Value::Number(number).to_string()),
-        }
+        self.digits.clear();
+        _ = match number.into() {
+            None => Ok(()),
+            Some(number) if number != 0.0 && number.abs() < 1e-7 => write!(self.digits, "{number:.11e}"),
+            Some(number) => write!(self.digits, "{}", Value::Number(number)),
+        };
+        self.writer.write_field(&self.digits).expect("a buffer takes any field");
+        self
     }
 
     pub fn value<'a>(&mut self, value: impl Into<Option<&'a Value>>) -> &mut Self {

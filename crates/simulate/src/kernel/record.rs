@@ -19,6 +19,12 @@ pub(super) fn record<S: Simd>(simd: S, at: Places, metric: MetricId, keys: Vec<P
     Box::new(move |frame, state| {
         let mask = frame.bits(at.mask);
         let mut left: Vec<u64> = (0..frame.words()).map(|word| mask.word(word)).collect();
+        if keys.is_empty() {
+            if left.iter().any(|&bits| bits != 0) {
+                count(simd, frame, at.a, &left, state.tally.counts(metric, &[]));
+            }
+            return Ok(());
+        }
         let read_keys = |lane: usize| keys.iter().map(move |&key| frame.get(key, 0, lane));
         let mut found = Vec::new();
         for _ in 0..COMMON_KEYS {

@@ -55,7 +55,8 @@ struct Lowerer<'a> {
 }
 
 pub fn lower(source: &Source, survey: &Survey, lessons: &Lessons, tables: &mut TableCache) -> Code {
-    let regs = [Holds::Constant(1), Holds::Variable].map(|holds| RegInfo { width: Width::Bit, holds }).to_vec();
+    let mut regs = Vec::with_capacity(3 * survey.stmts.len());
+    regs.extend([Holds::Constant(1), Holds::Variable].map(|holds| RegInfo { width: Width::Bit, holds }));
     let mut lowerer = Lowerer {
         source,
         program: &source.program,

@@ -19,29 +19,56 @@ const MOST_VALUES: usize = 1 << 14;
 const MOST_VALUES_IN_SERIES: usize = 1 << 11;
 const RECENT: usize = 1 << 9;
 
-type Series = FxHashMap<Box<[i64]>, Counts>;
-
-#[derive(Default)]
+/// A thread keeps its tally from task to task, emptied, since a short task would spend its time on making one.
 pub struct Tally {
-    /// For each metric: how to start counting it, and its counts under each set of keys.
-    metrics: Vec<(Bins, Series)>,
+    metrics: Vec<Metric>,
+    members: Vec<Member>,
+}
+
+struct Metric {
+    /// How to start counting it.
+    empty: Bins,
+    /// The position of the member for no keys, and for each set of them.
+    plain: Option<usize>,
+    series: FxHashMap<Box<[i64]>, usize>,
+}
+
+struct Member {
+    metric: MetricId,
+    keys: Box<[i64]>,
+    counts: Counts,
+    /// Its position among the run's totals, once it has been added to them.
+    total: Option<usize>,
 }
 
 impl Tally {
-    fn new(program: &Program) -> Self {
+    pub fn new(program: &Program) -> Self {
         let metrics = program.metrics.iter().map(|metric| {
             let limit = if metric.keys.is_empty() { MOST_VALUES } else { MOST_VALUES_IN_SERIES };
-            (Bins::new(metric.format == Format::Real, limit), FxHashMap::default())
+            Metric { empty: Bins::new(metric.format == Format::Real, limit), plain: None, series: FxHashMap::default() }
         });
-        Self { metrics: metrics.collect() }
+        Self { metrics: metrics.collect(), members: Vec::with_capacity(program.metrics.len()) }
     }
 
     pub fn counts(&mut self, metric: MetricId, keys: &[i64]) -> &mut Counts {
-        let (empty, series) = &mut self.metrics[metric];
-        if !series.contains_key(keys) {
-            series.insert(keys.into(), Counts::new(empty.clone()));
-        }
-        series.get_mut(keys).expect("it was just added")
+        let Metric { empty, plain, series } = &mut self.metrics[metric];
+        let known = if keys.is_empty() { *plain } else { series.get(keys).copied() };
+        let at = known.unwrap_or_else(|| {
+            let at = self.members.len();
+            if keys.is_empty() {
+                *plain = Some(at)
+            } else {
+                _ = series.insert(keys.into(), at)
+            }
+            self.members.push(Member { metric, keys: keys.into(), counts: Counts::new(empty.clone()), total: None });
+            at
+        });
+        &mut self.members[at].counts
+    }
+
+    /// Forgets the trials of a task that starts again.
+    pub fn clear(&mut self) {
+        self.members.iter_mut().for_each(|member| member.counts.clear());
     }
 }
 
@@ -103,13 +130,47 @@ impl Counts {
         recent.into_iter().filter(|&(_, times)| times > 0).for_each(|(word, times)| self.bins.add(word, times));
     }
 
-    /// Adds these counts to `bins`, and gives their moments.
-    fn pour(mut self, bins: &mut Bins) -> Moments {
+    fn is_empty(&self) -> bool {
+        self.window.is_empty() && self.moments.count == 0
+    }
+
+    /// Which values get the window must not depend on the tasks that a thread did before.
+    fn clear(&mut self) {
+        self.window.clear();
+        if std::mem::take(&mut self.moments).count > 0 {
+            self.bins = self.bins.emptied();
+        }
+    }
+
+    /// The values in the window that came at all, and how often.
+    fn counted(&self) -> impl Iterator<Item = (i64, u64)> + Clone {
         let counted = self.window.iter().enumerate().filter(|&(_, &times)| times > 0);
-        let counted = counted.map(|(at, &times)| (self.start + at as i64, times));
-        self.moments.merge(Moments::of(counted.clone().map(|(value, times)| (value as f64, times))));
-        bins.merge(&self.bins);
-        counted.for_each(|(value, times)| bins.add(value, times));
-        self.moments
+        counted.map(|(at, &times)| (self.start + at as i64, times))
+    }
+
+    /// Moves these counts to `total`, and gives their moments.
+    fn pour(&mut self, total: &mut Counts) -> Moments {
+        let mut moments = self.moments;
+        moments.merge(Moments::of(self.counted().map(|(value, times)| (value as f64, times))));
+        if self.moments.count > 0 {
+            total.bins.merge(&self.bins);
+            // What is already binned starts out so next time, which saves time and changes nothing.
+            self.bins.dropped_bits = total.bins.dropped_bits;
+        }
+        if let Some(last) = self.window.len().checked_sub(1) {
+            match total.window(self.start, self.start + last as i64) {
+                Some(sums) => sums.iter_mut().zip(&self.window).for_each(|(sum, times)| *sum += times),
+                None => self.counted().for_each(|(value, times)| total.bins.add(value, times)),
+            }
+        }
+        self.clear();
+        moments
+    }
+
+    /// All the values, those of the window too.
+    fn binned(&self) -> Bins {
+        let mut bins = self.bins.clone();
+        self.counted().for_each(|(value, times)| bins.add(value, times));
+        bins
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use oddsmith_program::{Distribution, Format, GroupSums, MetricId, Outcome, Program, tidy, to_real};
+use oddsmith_program::{Distribution, Format, GroupSums, Outcome, Program, tidy, to_real};
 
-use super::{Bins, Counts, Moments, Tally, ordered};
+use super::{Bins, Counts, Member, Moments, Tally, ordered};
 
 pub struct Totals<'a> {
     program: &'a Program,
@@ -19,7 +19,7 @@ pub struct Totals<'a> {
 }
 
 struct Total {
-    bins: Bins,
+    counts: Counts,
     groups: Vec<Moments>,
 }
 
@@ -29,55 +29,57 @@ impl<'a> Totals<'a> {
         Self { program, groups, tasks_in_group, positions, totals: Vec::new(), waiting: BTreeMap::new(), next_task: 0 }
     }
 
-    /// An empty tally. What is already binned starts out so, which saves time and changes nothing.
-    pub fn tally(&self) -> Tally {
-        let mut tally = Tally::new(self.program);
-        for ((_, series), positions) in tally.metrics.iter_mut().zip(&self.positions) {
-            let known = positions.iter().map(|(keys, &position)| (keys, &self.totals[position].bins));
-            let binned = known.filter(|(_, bins)| bins.dropped_bits > 0);
-            series.extend(binned.map(|(keys, bins)| (keys.clone(), Counts::new(bins.emptied()))));
-        }
-        tally
-    }
-
-    pub fn add(&mut self, task: usize, tally: Tally) {
-        let mut moments = Vec::new();
-        for ((empty, series), positions) in tally.metrics.into_iter().zip(&mut self.positions) {
-            moments.extend(series.into_iter().map(|(keys, counts)| {
-                let position = *positions.entry(keys).or_insert_with(|| {
-                    self.totals.push(Total { bins: empty.clone(), groups: vec![Moments::default(); self.groups] });
+    /// Leaves `tally` empty.
+    pub fn add(&mut self, task: usize, tally: &mut Tally) {
+        let (is_next, mut early) = (task == self.next_task, Vec::new());
+        for Member { metric, keys, counts, total } in
+            tally.members.iter_mut().filter(|member| !member.counts.is_empty())
+        {
+            let position = *total.get_or_insert_with(|| {
+                *self.positions[*metric].entry(keys.clone()).or_insert_with(|| {
+                    let counts = Counts::new(tally.metrics[*metric].empty.clone());
+                    self.totals.push(Total { counts, groups: vec![Moments::default(); self.groups] });
                     self.totals.len() - 1
-                });
-                (position, counts.pour(&mut self.totals[position].bins))
-            }));
+                })
+            });
+            let moments = counts.pour(&mut self.totals[position].counts);
+            if is_next { self.merge(position, moments) } else { early.push((position, moments)) }
         }
-        self.waiting.insert(task, moments);
-        while let Some(moments) = self.waiting.remove(&self.next_task) {
-            let group = self.next_task / self.tasks_in_group;
-            moments.into_iter().for_each(|(position, moments)| self.totals[position].groups[group].merge(moments));
+        if is_next {
+            self.next_task += 1
+        } else {
+            _ = self.waiting.insert(task, early)
+        }
+        while let Some(early) = self.waiting.remove(&self.next_task) {
+            early.into_iter().for_each(|(position, moments)| self.merge(position, moments));
             self.next_task += 1;
         }
     }
 
+    /// Adds the moments of the next task.
+    fn merge(&mut self, position: usize, moments: Moments) {
+        self.totals[position].groups[self.next_task / self.tasks_in_group].merge(moments);
+    }
+
     pub fn distributions(&self, trials: u64) -> Vec<Distribution> {
-        let of_metric = |(metric, positions): (MetricId, &BTreeMap<Box<[i64]>, usize>)| {
-            let format = &self.program.metrics[metric].format;
-            let found = positions
-                .iter()
-                .map(|(keys, &position)| (keys.to_vec(), self.totals[position].distribution(format, trials)));
-            found.map(|(keys, distribution)| Distribution { metric, keys, ..distribution }).collect::<Vec<_>>()
-        };
-        self.positions.iter().enumerate().flat_map(of_metric).collect()
+        let mut distributions = Vec::with_capacity(self.totals.len());
+        for (metric, positions) in self.positions.iter().enumerate() {
+            distributions.extend(positions.iter().map(|(keys, &position)| {
+                let found = self.totals[position].distribution(&self.program.metrics[metric].format, trials);
+                Distribution { metric, keys: keys.to_vec(), ..found }
+            }));
+        }
+        distributions
     }
 }
 
 impl Total {
     fn distribution(&self, format: &Format, trials: u64) -> Distribution {
-        let Bins { real, dropped_bits, ends: (least, most), .. } = self.bins;
+        let ref bins @ Bins { real, dropped_bits, ends: (least, most), .. } = self.counts.binned();
         // Moments are taken of words, and `scale` of them make one of the designer's.
         let plain = |key: i64| if real { tidy(to_real(ordered(key))) } else { key as f64 };
         let scale = if let Format::Exact(denominator) = format { *denominator as f64 } else { 1.0 };
-        let bins = self.bins.sorted();
+        let bins = bins.sorted();
         let mut all = Moments::default();
         match dropped_bits {
             0 => all = Moments::of(bins.iter().map(|&(key, times)| (plain(key), times))),

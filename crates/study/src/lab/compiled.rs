@@ -1,6 +1,7 @@
 //! A point's Program, with the metric that answers each question.
 
-use oddsmith_compile::Room;
+use oddsmith_compile::{Options, Room, Templates};
+use oddsmith_optimize::{fill_in, simplify};
 use oddsmith_program::{Format, Program, Range, Stmt, visit};
 use oddsmith_syntax::ast::{Expr, ExprKind};
 use oddsmith_syntax::{Diagnostic, Span};
@@ -25,8 +26,18 @@ impl Compiled {
 
 pub fn compile(plan: &Plan, bound: &Bound, room: &Room) -> Result<Compiled> {
     let probes: Vec<_> = plan.probes.iter().collect();
-    let options = oddsmith_compile::Options { probes: &probes, room: room.clone(), ..Default::default() };
-    let program = oddsmith_optimize::simplify(bound.setup.compile(&options)?);
+    let options = Options { probes: &probes, room: room.clone(), ..Options::default() };
+    with_targets(plan, bound, simplify(bound.setup.compile(&options)?))
+}
+
+/// As [`compile`] with the first room, from a template. `None` if there is none, or on any mistake.
+pub fn from_template(plan: &Plan, bound: &Bound, templates: &Templates) -> Option<Compiled> {
+    let probes: Vec<_> = plan.probes.iter().collect();
+    let template = templates.get(&bound.setup, &Options { probes: &probes, ..Options::default() }, simplify)?;
+    with_targets(plan, bound, fill_in(&template.program, &template.inputs)).ok()
+}
+
+fn with_targets(plan: &Plan, bound: &Bound, program: Program) -> Result<Compiled> {
     let target = |question: &Question| {
         let metric = match question.subject {
             Subject::Metric(metric) => metric,

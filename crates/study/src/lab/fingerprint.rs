@@ -11,6 +11,7 @@ pub struct Behaviour<'a>(pub &'a Program);
 impl Hash for Behaviour<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.metrics.iter().for_each(|metric| (&metric.format, &metric.keys).hash(state));
+        self.0.slots.iter().for_each(|slot| (slot.kind, slot.range).hash(state));
         visit(&self.0.body, &mut |stmt| {
             std::mem::discriminant(stmt).hash(state);
             stmt.blocks().for_each(|block| block.len().hash(state));

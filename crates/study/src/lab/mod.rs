@@ -9,6 +9,7 @@ mod tally;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use oddsmith_compile::Templates;
 use oddsmith_optimize::FoldCache;
 use oddsmith_results::{Engine, Metric, Policy};
 use rayon::prelude::*;
@@ -35,6 +36,8 @@ pub struct Lab<'a> {
     engine: EngineChoice,
     seed: u64,
     folds: FoldCache,
+    /// `None` where the runs are few.
+    templates: Option<Templates>,
     state: Mutex<State>,
 }
 
@@ -87,7 +90,18 @@ impl<'a> Lab<'a> {
     pub fn new(plan: &'a Plan<'a>, options: &Options, tally: Tally<'a>, watch: Watch<'a>) -> Result<Self> {
         let (engine, trials) = options.engine_and_trials()?;
         let (effort, seed) = (Effort { trials, generation: 0 }, options.seed);
-        Ok(Self { plan, tally, effort, watch, engine, seed, folds: FoldCache::default(), state: Mutex::default() })
+        let templates = tally.spans().map(Templates::new);
+        Ok(Self {
+            plan,
+            tally,
+            effort,
+            watch,
+            engine,
+            seed,
+            folds: FoldCache::default(),
+            templates,
+            state: Mutex::default(),
+        })
     }
 
     pub fn is_scouting(&self, effort: Effort) -> bool {
@@ -99,6 +113,7 @@ impl<'a> Lab<'a> {
         let key = self.plan.key(bound);
         let credit = self.tally.visit(key, purpose == Purpose::Answers)?;
         if self.tally.is_rehearsal() {
+            self.tally.note_spans(key, &bound.setup);
             let (engine, answers) =
                 (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.questions.len()]);
             return Ok(Arc::new(Measured { id: key, engine, answers, metrics: Vec::new(), policy: None }));
@@ -114,7 +129,9 @@ impl<'a> Lab<'a> {
             earlier.is_empty() && (purpose == Purpose::Base || state.patience.is_trying())
         };
         let job = engine::Job { lab: self, bound, identity, purpose, effort, try_exact, credit: &credit };
-        let run = Arc::new(job.run(compiled)?);
+        let run = Arc::new(
+            job.run(compiled.or_else(|| if purpose == Purpose::Base { None } else { self.from_template(bound) }))?,
+        );
         // Nobody waits for a run that another thread has begun: under rayon that can deadlock.
         let state = &mut *self.state();
         let runs = state.runs.entry(identity).or_default();
@@ -125,12 +142,16 @@ impl<'a> Lab<'a> {
         Ok(run)
     }
 
+    fn from_template(&self, bound: &Bound) -> Option<Compiled> {
+        compiled::from_template(self.plan, bound, self.templates.as_ref()?)
+    }
+
     /// With the Program, if it had to be compiled for this.
     fn fingerprint(&self, key: u128, bound: &Bound) -> Result<(u128, Option<Compiled>)> {
         if let Some(&known) = self.state().fingerprints.get(&key) {
             return Ok((known, None));
         }
-        let compiled = compile(self.plan, bound, &Default::default())?;
+        let compiled = self.from_template(bound).map_or_else(|| compile(self.plan, bound, &Default::default()), Ok)?;
         let fingerprint = compiled.fingerprint();
         self.state().fingerprints.insert(key, fingerprint);
         Ok((fingerprint, Some(compiled)))

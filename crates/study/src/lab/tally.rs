@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use oddsmith_compile::{Setup, Spans};
 use rustc_hash::FxHashSet;
 
 use crate::{Error, Progress, RUN_LIMIT, Result, Watch};
@@ -12,6 +13,12 @@ const SETTINGS_LIMIT: usize = 10 * RUN_LIMIT;
 
 /// The parts of one run, in which progress is counted.
 const PARTS: u64 = 1 << 20;
+
+/// With fewer runs, templates would save too little time to notice.
+const RUNS_FOR_TEMPLATES: usize = 1_000;
+
+/// The spans come from one run in so many, since a const may take long to work out.
+const SPANS_EVERY: u128 = 8;
 
 #[derive(Default)]
 pub struct Tally<'a> {
@@ -24,6 +31,7 @@ pub struct Tally<'a> {
 struct Planned<'a> {
     runs: usize,
     shown_runs: usize,
+    spans: Spans,
     watch: Watch<'a>,
 }
 
@@ -32,6 +40,7 @@ struct Counts {
     /// Each with whether it is run only for its answers.
     seen: FxHashSet<(u128, bool)>,
     shown_runs: usize,
+    spans: Spans,
     runs_before_study: usize,
     settings_in_study: usize,
 }
@@ -46,7 +55,8 @@ impl<'a> Tally<'a> {
     /// The tally for doing what `rehearsal` counted.
     pub fn after(rehearsal: &Tally, watch: Watch<'a>) -> Self {
         let counts = rehearsal.counts();
-        let planned = Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, watch };
+        let planned =
+            Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, spans: counts.spans.clone(), watch };
         let tally = Self { planned: Some(planned), ..Self::default() };
         tally.advance(0);
         tally
@@ -59,6 +69,18 @@ impl<'a> Tally<'a> {
     /// Those whose metrics are kept.
     pub fn shown_runs(&self) -> usize {
         self.planned.as_ref().map_or(0, |planned| planned.shown_runs)
+    }
+
+    /// How far the params move, if the runs are enough to share templates.
+    pub fn spans(&self) -> Option<Spans> {
+        self.planned.as_ref().filter(|planned| planned.runs >= RUNS_FOR_TEMPLATES).map(|planned| planned.spans.clone())
+    }
+
+    pub fn note_spans(&self, key: u128, setup: &Setup) {
+        if key.is_multiple_of(SPANS_EVERY) {
+            let spans = Spans::at(setup);
+            self.counts().spans.widen(spans);
+        }
     }
 
     pub fn begin_study(&self) {

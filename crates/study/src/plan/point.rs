@@ -35,9 +35,12 @@ pub struct Bound<'s> {
 
 impl Point {
     pub fn with(&self, param: &Param, value: &Constant) -> Self {
-        let mut point = self.clone();
-        point.settings.push((param.clone(), value.clone()));
-        point
+        self.clone().and(param, value)
+    }
+
+    pub fn and(mut self, param: &Param, value: &Constant) -> Self {
+        self.settings.push((param.clone(), value.clone()));
+        self
     }
 }
 
@@ -134,6 +137,12 @@ impl<'s> Plan<'s> {
 
 /// The last setting of each param, with parts after their wholes: a sweep of `boss.hp` holds whoever the boss is.
 pub fn in_force(settings: Vec<Setting>) -> Vec<Setting> {
+    let overlaps = |(at, (param, _)): (usize, &Setting)| {
+        settings[..at].iter().any(|(other, _)| other.contains(param) || param.contains(other))
+    };
+    if !settings.iter().enumerate().any(overlaps) {
+        return settings;
+    }
     let is_last = |at: &usize| settings[at + 1..].iter().all(|(later, _)| *later != settings[*at].0);
     let mut kept: Vec<_> = (0..settings.len()).filter(is_last).collect();
     let within = |at: usize| {

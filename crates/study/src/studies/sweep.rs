@@ -24,10 +24,8 @@ pub fn answer(bench: Bench, written: &[(Param, Expr)], description: &str) -> Res
         return Err(Error::too_many_runs(&count.to_string()));
     }
     let run = |place: &Vec<usize>, variant: &Point| {
-        let point = axes
-            .iter()
-            .zip(place)
-            .fold(variant.clone(), |point, ((param, values), &at)| point.with(param, &values[at]));
+        let point =
+            axes.iter().zip(place).fold(variant.clone(), |point, ((param, values), &at)| point.and(param, &values[at]));
         let run = bench.at(&point, |reader| match reader.ruled_out()? {
             Some(why) => Ok(Err(why.message.as_str().into())),
             None => Ok(Ok(Arc::new(run_at(plan, &point, reader)?.0))),

@@ -3,6 +3,7 @@
 mod balance;
 mod coverage;
 mod figures;
+mod large;
 mod mistakes;
 mod runs;
 mod searches;

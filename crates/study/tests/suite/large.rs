@@ -1,0 +1,84 @@
+//! Studies with enough runs to share templates.
+
+use oddsmith_results::{Results, Run};
+use oddsmith_study::{Error, Options, Watch};
+
+use crate::{assert_finds, exact, figure, listed, mean, run, sampled, scenario, stat};
+
+const SIEGE: &str = "
+    param bonus = 0 in -20..19
+    param wall = 10 in 1..60
+    const height = wall + 1
+    let swing = d20 + bonus
+    record breach = swing >= height
+    record share = swing / wall
+    record tier = if bonus > 5 { 2d6 } else { d4 }";
+
+/// Each run, with the positions of its settings on the two axes.
+fn grid(results: &Results) -> impl Iterator<Item = (f64, f64, &Run)> {
+    let points = results.sweeps[0].points.iter();
+    points.map(|point| (point.place[0] as f64, point.place[1] as f64, &**point.run.as_ref().unwrap()))
+}
+
+fn failure(text: &str, options: &Options) -> String {
+    let error: Error = oddsmith_study::run(&mut scenario(text), options, Watch::default()).unwrap_err();
+    let diagnostic = error.diagnostic().unwrap();
+    format!("{}; {}", diagnostic.message, diagnostic.notes.join("; "))
+}
+
+#[test]
+fn every_point_of_a_large_sweep_has_the_figures_that_arithmetic_gives() {
+    let text = format!("{SIEGE}\nsweep bonus in -20..19, wall in 1..30");
+    let (solved, simulated) = (run(&text, &exact()), run(&text, &sampled(4_000)));
+    assert_eq!(grid(&solved).count(), 1_200);
+    for ((x, y, solved), (.., simulated)) in grid(&solved).zip(grid(&simulated)) {
+        let (bonus, wall) = (x - 20.0, y + 1.0);
+        let truths = [
+            ("breach", ((20.0 + bonus - wall) / 20.0).clamp(0.0, 1.0)),
+            ("share", (10.5 + bonus) / wall),
+            ("tier", if bonus > 5.0 { 7.0 } else { 2.5 }),
+        ];
+        for (metric, truth) in truths {
+            assert_finds(mean(solved, metric), truth);
+            let found = mean(simulated, metric).unwrap();
+            assert!((found.value - truth).abs() <= 1.3 * (found.high - found.low), "{metric} at {bonus}, {wall}");
+        }
+    }
+}
+
+#[test]
+fn threads_change_nothing_in_a_large_study() {
+    let text = format!("{SIEGE}\nstat best = max(prob(breach) - bonus / 30 for bonus in -20..19 for wall in 5..34)");
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| run(&text, &sampled(20_000)))
+    };
+    let results = on(1);
+    // A point of bonus gains 1/20 and costs 1/30, until +5 is sure to breach the lowest wall.
+    assert_finds(figure(&results.base[0], "best"), 1.0 - 5.0 / 30.0);
+    assert_eq!(listed(&stat(&results.base[0], "best").search.as_ref().unwrap().winner), "bonus = 5, wall = 5");
+    assert_eq!(format!("{results:?}"), format!("{:?}", on(5)));
+}
+
+#[test]
+fn an_error_at_one_point_of_a_large_sweep_names_that_point() {
+    let sweep = "param n = 1\nsweep n in 1..1200\n";
+    for (trial, message) in [
+        ("assert d6 + n < 1006, \"{n} is too many\"\nrecord n", "1000 is too many"),
+        ("record x = d6 / (1000 - n)", "this divides by zero"),
+        ("const unread = 1 / (n - 1000)\nrecord x = d6", "this divides by zero"),
+        ("record x = if n == 1000 { d6 + \"one\" } else { d6 }", "a number is needed here"),
+    ] {
+        for options in [exact(), sampled(500)] {
+            let found = failure(&format!("{sweep}{trial}"), &options);
+            assert!(found.contains(message) && found.contains("with n = 1000"), "{found}");
+        }
+    }
+}
+
+#[test]
+fn keys_that_are_few_at_each_point_are_allowed_however_many_they_are_in_all() {
+    let results = run("param n = 1\nrecord seen[1000 * n + d2] = d2\nsweep n in 1..1000", &exact());
+    let last = results.sweeps[0].points[999].run.as_ref().unwrap();
+    assert_finds(mean(last, "seen[1000002]"), 1.5);
+}
