@@ -197,3 +197,14 @@ fn a_tail_that_only_a_record_in_a_loop_meets_is_followed() {
     assert_means(text, &[1e-15]);
     assert!(solved(text).unwrap().1.unresolved > 0.0);
 }
+
+#[test]
+fn a_variable_that_branch_after_branch_overwrites_is_solved() {
+    // Each of the 39 later rounds is the last to hit with its chance. Otherwise the bonus is 1.
+    let last_hit = |round: i32| (5.0f64 / 6.0).powi(40 - round) / 6.0;
+    let mean = 4.5 + (2..=40).map(|round| f64::from(round - 1) * last_hit(round)).sum::<f64>();
+    for (rolls, hit) in [("", "d6 == 1"), ("let hits = [d6 == 1 for k in 1..40]", "hits[i]")] {
+        let rounds = format!("for i in [k for k in 1..40] {{ if {hit} {{ best = base + i }} }}");
+        assert_means(&format!("let base = d6\nvar best = base + 1\n{rolls}\n{rounds}\nrecord best"), &[mean]);
+    }
+}

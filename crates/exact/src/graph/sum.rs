@@ -20,6 +20,10 @@ pub struct Term {
 /// How far back to look for what two values have in common.
 const SEARCH: usize = 64;
 
+/// The most gated terms that a difference copies from the older of its values. A variable that branch after
+/// branch overwrites would otherwise double its terms each time.
+const MOST_OLD_TERMS: usize = 32;
+
 impl Term {
     pub fn of(value: Value, times: i64) -> Self {
         Self { gate: ONE, value, times }
@@ -135,9 +139,13 @@ impl Graph {
         }
         let common = self.oldest_common(a, b).unwrap_or(a.max(b));
         let mut open = BTreeMap::from([(a, 1i64), (b, -1)]);
-        let mut terms = Vec::new();
+        let (mut terms, mut old_terms) = (Vec::new(), 0);
         while let Some((value, times)) = open.pop_last() {
-            match self.terms(value).filter(|_| value > common && times != 0) {
+            let opens = value > common && times != 0;
+            if opens && value <= a.min(b) {
+                old_terms += self.terms(value).map_or(0, |(_, inner)| inner.filter(|term| term.gate != ONE).count());
+            }
+            match self.terms(value).filter(|_| opens && old_terms <= MOST_OLD_TERMS) {
                 Some((constant, inner)) => {
                     terms.push(Term::of(ONE, constant.wrapping_mul(times)));
                     for term in inner.map(|term| term.scaled(times)) {

@@ -54,7 +54,9 @@ pub struct Lifter<'p> {
     stops: FxHashMap<*const Stmt, usize>,
     /// What the branches around a stop say of the values that its stretch starts from.
     facts: FxHashMap<Value, Range>,
+    /// Work that the meter has not been told of, and the nodes that it has.
     work: usize,
+    metered: usize,
 }
 
 impl<'p> Lifter<'p> {
@@ -71,6 +73,7 @@ impl<'p> Lifter<'p> {
             stops: stops.iter().enumerate().map(|(stop, &stmt)| (std::ptr::from_ref(stmt), stop)).collect(),
             facts: FxHashMap::default(),
             work: 0,
+            metered: 0,
         }
     }
 
@@ -98,7 +101,8 @@ impl<'p> Lifter<'p> {
             if path.guard == ZERO {
                 break;
             }
-            meter.spend(200 + std::mem::take(&mut self.work))?;
+            let grown = self.graph.len() - std::mem::replace(&mut self.metered, self.graph.len());
+            meter.spend(200 + 20 * grown + std::mem::take(&mut self.work))?;
             match self.stmt(stmt, path, meter)? {
                 Some(next) => path = next,
                 None => return Ok(None),
