@@ -208,3 +208,11 @@ fn a_variable_that_branch_after_branch_overwrites_is_solved() {
         assert_means(&format!("let base = d6\nvar best = base + 1\n{rolls}\n{rounds}\nrecord best"), &[mean]);
     }
 }
+
+#[test]
+fn variables_that_branches_add_to_each_other_stay_within_the_budget() {
+    let round = "if d6 == 1 { x = x + y + z + i }; if d6 == 1 { y = x + y }; if d6 == 1 { z = x + z }";
+    let text = format!("var x = d2; var y = x + 1; var z = x + 2\nfor i in [k for k in 1..22] {{ {round} }}\nrecord x");
+    let solution = solve(&compile(&text, Room::default()), &Budget::of(50_000_000));
+    assert!(matches!(solution, Err(Unsolved::TooLarge(_))));
+}

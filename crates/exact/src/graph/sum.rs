@@ -20,9 +20,9 @@ pub struct Term {
 /// How far back to look for what two values have in common.
 const SEARCH: usize = 64;
 
-/// The most gated terms that a difference copies from the older of its values. A variable that branch after
-/// branch overwrites would otherwise double its terms each time.
-const MOST_OLD_TERMS: usize = 32;
+/// The most gated terms that `a - b` copies from sums as old as `b`, and from newer ones. Where branch after branch
+/// overwrites a variable, or adds others to it, its terms would otherwise double each time.
+const MOST_COPIED: [usize; 2] = [32, 2_000];
 
 impl Term {
     pub fn of(value: Value, times: i64) -> Self {
@@ -139,13 +139,14 @@ impl Graph {
         }
         let common = self.oldest_common(a, b).unwrap_or(a.max(b));
         let mut open = BTreeMap::from([(a, 1i64), (b, -1)]);
-        let (mut terms, mut old_terms) = (Vec::new(), 0);
+        let (mut terms, mut room) = (Vec::new(), MOST_COPIED);
         while let Some((value, times)) = open.pop_last() {
-            let opens = value > common && times != 0;
-            if opens && value <= a.min(b) {
-                old_terms += self.terms(value).map_or(0, |(_, inner)| inner.filter(|term| term.gate != ONE).count());
-            }
-            match self.terms(value).filter(|_| opens && old_terms <= MOST_OLD_TERMS) {
+            let has_room = |_: &_| {
+                let gated = self[value].args.chunks(2).filter(|term| term[0] != ONE).count();
+                let room = &mut room[usize::from(value > b)];
+                room.checked_sub(gated).map(|left| *room = left).is_some()
+            };
+            match self.terms(value).filter(|_| value > common && times != 0).filter(has_room) {
                 Some((constant, inner)) => {
                     terms.push(Term::of(ONE, constant.wrapping_mul(times)));
                     for term in inner.map(|term| term.scaled(times)) {
