@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times two large studies through the command line.
 
-A 10,000-point sweep of each headline scenario is run at 100,000 trials a point and at 100. The short one has all the compiling and
-bookkeeping of the long one and almost no simulating, so it gives their share. A search over 5,000 builds is
+A 10,000-point sweep of each headline scenario is run at 100,000 trials a point, and again under Linux's `perf`. Every
+sample that is not inside the simulator's machine counts as compiling or bookkeeping. A search over 5,000 builds is
 timed beside the mean over the same builds, which runs each in full. Times are CPU times of the whole process.
 """
 
@@ -10,84 +10,91 @@ import argparse
 import json
 import subprocess
 import sys
+import tempfile
 
 from speed import ROOT, run
 
-SWEEPS = {
-    "gieden/control_duel": ["attacker_resistance=1..100", "defender_resistance=1..100"],
-    "gieden/healing_triage": ["resistance=1..100", "dots=1..10", "casualties=3..12"],
-    "elethian/fireball_penalties": [
-        "skill=6..30",
-        "penalty=-19..0",
-        "field=0..4",
-        "eleth=1..4",
-    ],
-}
+DUEL, TRIAGE = "gieden/control_duel", "gieden/healing_triage"
+FIREBALL = "elethian/fireball_penalties"
+SWEEPS = [
+    (DUEL, ["attacker_resistance=1..100", "defender_resistance=1..100"]),
+    (TRIAGE, ["resistance=1..100", "dots=1..10", "casualties=3..12"]),
+    (FIREBALL, ["skill=6..30", "penalty=-19..0", "field=0..4", "eleth=1..4"]),
+]
+# The code was not tuned to these. In the last, every param shapes the trial, so no two points share a template.
+OTHER_SWEEPS = [
+    (DUEL, ["attacker_dots=1..10", "defender_dots=1..10", "defender_resistance=1..100"]),
+    (TRIAGE, ["severed_share=1%..100% step 1%", "dots=1..10", "casualties=3..12"]),
+    (FIREBALL, ["skill=6..30", "penalty=-19..0", "attempts=1..20"]),
+    (TRIAGE, ["dots=1..10", "casualties=1..100", "gather_rounds=0..9"]),
+]
+SWEEP_TRIALS = 100_000
+MACHINE = "oddsmith_simulate::machine::"
 BUILDS = "for attacker_dots in 1..10 for defender_dots in 1..10 for attacker_resistance in 1..50"
 FIGURE = "prob(attacker_wins) - attacker_dots / 20 + defender_dots / 20 - attacker_resistance / 200"
-SEARCHED = "gieden/control_duel"
 
 
-def oddsmith(
-    scenario: str, trials: int, options: list[str]
-) -> tuple[float, float, str]:
+def command(scenario: str, trials: int, options: list[str]) -> list[str]:
+    file = ROOT / "scenarios" / f"{scenario}.odds"
+    program = ROOT / "target/release/oddsmith"
+    return [str(program), "run", str(file), "--trials", str(trials), *options]
+
+
+def oddsmith(scenario: str, trials: int, options: list[str]) -> tuple[float, float, str]:
     """CPU seconds, peak megabytes and the output."""
-    command = [
-        str(ROOT / "target/release/oddsmith"),
-        "run",
-        str(ROOT / "scenarios" / f"{scenario}.odds"),
-    ]
-    timing, output = run([*command, "--trials", str(trials), *options], trials, {})
+    timing, output = run(command(scenario, trials, options), trials, {})
     return timing.cpu, timing.megabytes, output
 
 
-def sweep(scenario: str) -> bool:
-    options = [
-        "--format",
-        "csv",
-        *(word for axis in SWEEPS[scenario] for word in ("--sweep", axis)),
-    ]
-    overhead, _, _ = oddsmith(scenario, 100, options)
-    whole, megabytes, _ = oddsmith(scenario, 100_000, options)
-    print(f"Sweep of {scenario}: {whole:.2f} s and {megabytes:.0f} MB.")
-    print(
-        f"  Compiling and bookkeeping: {overhead:.2f} s, or {overhead / whole:.0%} (goal: under 25%)."
-    )
-    return overhead < whole / 4
+def share_outside_machine(job: list[str]) -> float:
+    with tempfile.NamedTemporaryFile() as data:
+        record = ["perf", "record", "--call-graph=dwarf", "-F", "2000", "-m", "4096"]
+        subprocess.run([*record, "-o", data.name, *job], capture_output=True, check=True)
+        script = ["perf", "script", "--no-inline", "-F", "ip,sym", "-i", data.name]
+        stacks = subprocess.run(script, capture_output=True, check=True, text=True)
+    samples = stacks.stdout.strip().split("\n\n")
+    return sum(MACHINE not in sample for sample in samples) / len(samples)
+
+
+def sweep(scenario: str, axes: list[str]) -> float:
+    """The share of compiling and bookkeeping."""
+    options = ["--format", "csv", *(word for axis in axes for word in ("--sweep", axis))]
+    whole, megabytes, _ = oddsmith(scenario, SWEEP_TRIALS, options)
+    short, _, _ = oddsmith(scenario, 100, options)
+    share = share_outside_machine(command(scenario, SWEEP_TRIALS, options))
+    print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s and {megabytes:.0f} MB.")
+    print(f"  Compiling and bookkeeping: {share:.0%}. At 100 trials: {short:.2f} s.")
+    return share
 
 
 def search(trials: int) -> bool:
     def timed(gather: str) -> float:
         study = f"stat answer = {gather}({FIGURE} {BUILDS})"
-        seconds, _, output = oddsmith(
-            SEARCHED, trials, ["--format", "json", "--study", study]
-        )
-        print(
-            f"  {gather}: {seconds:.2f} s, {json.loads(output)['runs'][0]['stats']['answer']['value']:.4f}"
-        )
+        seconds, _, output = oddsmith(DUEL, trials, ["--format", "json", "--study", study])
+        print(f"  {gather}: {seconds:.2f} s, {json.loads(output)['runs'][0]['stats']['answer']['value']:.4f}")
         return seconds
 
-    print(f"5,000 builds of {SEARCHED} at {trials:,} trials:")
+    print(f"5,000 builds of {DUEL} at {trials:,} trials:")
     share = timed("max") / timed("mean")
-    print(
-        f"  The search costs {share:.1%} of running each in full (goal: at most 20%)."
-    )
+    print(f"  The search costs {share:.1%} of running each in full (goal: at most 20%).")
     return share <= 1 / 5
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--trials", type=int, default=1_000_000, help="for each build of the search"
-    )
+    parser.add_argument("--trials", type=int, default=1_000_000, help="for each build of the search")
     trials = parser.parse_args().trials
     subprocess.run(
         ["cargo", "build", "--release", "--quiet", "-p", "oddsmith"],
         cwd=ROOT,
         check=True,
     )
-    met = [*(sweep(scenario) for scenario in SWEEPS), search(trials)]
-    return int(not all(met))
+    print("The goal for these sweeps is under 25%.")
+    met = [sweep(scenario, axes) < 1 / 4 for scenario, axes in SWEEPS]
+    print("Other sweeps:")
+    for scenario, axes in OTHER_SWEEPS:
+        sweep(scenario, axes)
+    return int(not all([*met, search(trials)]))
 
 
 if __name__ == "__main__":

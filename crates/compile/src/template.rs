@@ -6,11 +6,11 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use oddsmith_program::{Operand, Program, visit};
+use oddsmith_program::{Program, visit};
 use rustc_hash::FxHashMap;
 
 use crate::lower::Compiler;
-use crate::trail::{Step, Trail, work_out};
+use crate::trail::{Step, Trail};
 use crate::value::Value;
 use crate::{Options, Setup, Spans};
 
@@ -74,11 +74,7 @@ impl Tree {
                 Node::Step(step, onward, by_answer) => (step, onward, by_answer),
                 Node::End(program) => return Some((program.clone(), words)),
             };
-            let found = match *step {
-                Step::Read(global) => setup.global(global).ok().map(|value| spans.word(global, &value).ok_or(value))?,
-                Step::Work(ref expr) => Ok(work_out(expr, &words)),
-                Step::Fix(input) => Err(Value::whole(Operand::Const(words[input]))),
-            };
+            let found = step.at(setup, spans, &words).ok()?;
             words.extend(found.as_ref().ok());
             node = &self.nodes[found.map_or_else(|answer| by_answer.get(&answer).copied(), |_| *onward)?];
         }

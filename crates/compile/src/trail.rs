@@ -1,29 +1,55 @@
 //! All that one compilation asked about the params. At any point that gives the same answers, compiling would
 //! write the same template.
 
-use oddsmith_program::{Expr, Operand, Range};
+use oddsmith_program::{Binary, Operand, Unary};
+use oddsmith_syntax::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use crate::Spans;
 use crate::module::Global;
-use crate::value::Value;
+use crate::value::{Number, Unit, Value};
+use crate::{Setup, Spans};
 
-/// Past so many inputs, as in a long loop on a param, working them out at each point would save little.
-const MOST_INPUTS: usize = 2_000;
+/// A chance that is an input is so many in a billion.
+pub const PARTS: i64 = 1_000_000_000;
 
 /// Inputs are numbered in the order in which steps make them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// Makes an input of a whole number within its span. Any other value is an answer.
     Read(Global),
-    /// Makes an input. The slots of the expression are numbers of inputs.
-    Work(Expr),
+    /// Makes an input of a chance that is neither 0 nor 1, in [`PARTS`]. Any other value is an answer.
+    Chance(Global),
+    /// These make an input. Their slots are numbers of inputs.
+    Unary(Unary, Operand),
+    Binary(Binary, Operand, Operand),
     /// The value of this input is an answer.
     Fix(usize),
 }
 
+impl Step {
+    /// The value of the input that it makes at a point, or else its answer. `words` are the inputs so far.
+    pub fn at(&self, setup: &Setup, spans: &Spans, words: &[i64]) -> Result<Result<i64, Value>, Diagnostic> {
+        let word = |operand| match operand {
+            Operand::Slot(input) => words[input.index()],
+            Operand::Const(word) => word,
+        };
+        Ok(match *self {
+            Step::Read(global) => setup.global(global).map(|value| spans.word(global, &value).ok_or(value))?,
+            Step::Chance(global) => setup.global(global).map(|value| parts(&value).ok_or(value))?,
+            Step::Unary(op, a) => Ok(op.apply(word(a))),
+            Step::Binary(op, a, b) => Ok(op.apply(word(a), word(b))),
+            Step::Fix(input) => Err(Value::whole(Operand::Const(words[input]))),
+        })
+    }
+}
+
+fn parts(chance: &Value) -> Option<i64> {
+    let Value::Number(Number { word: Operand::Const(hits), unit: Unit::Over(out_of) }) = *chance else { return None };
+    (0 < hits && hits < out_of && PARTS % out_of == 0).then(|| PARTS / out_of * hits)
+}
+
 pub struct Trail<'a> {
-    spans: &'a Spans,
+    pub spans: &'a Spans,
     /// Each with its answer, if it has one.
     pub steps: Vec<(Step, Option<Value>)>,
     /// The values of the inputs at this point.
@@ -39,49 +65,16 @@ impl<'a> Trail<'a> {
         Self { spans, steps: Vec::new(), words: Vec::new(), is_broken: false, taken: FxHashMap::default() }
     }
 
-    /// The input that stands for `global`, which has this `value` here, and its span.
-    pub fn read(&mut self, global: Global, value: &Value) -> Option<(usize, Range)> {
-        let word = self.spans.word(global, value).ok_or_else(|| value.clone());
-        self.take(Step::Read(global), word).zip(self.spans.of(global))
-    }
-
-    /// The input that stands for `expr`, or else its value.
-    pub fn work_out(&mut self, expr: Expr) -> Result<usize, i64> {
-        let word = work_out(&expr, &self.words);
-        if self.words.len() >= MOST_INPUTS {
-            expr.reads(&mut |read| read.slot().into_iter().for_each(|input| _ = self.fix(input.index())));
-            return Err(word);
+    /// The input that `step` makes, if it makes one.
+    pub fn take(&mut self, setup: &Setup, step: Step) -> Option<usize> {
+        if let Some(&input) = self.taken.get(&step) {
+            return input;
         }
-        self.take(Step::Work(expr), Ok(word)).ok_or(word)
-    }
-
-    pub fn fix(&mut self, input: usize) -> i64 {
-        let word = self.words[input];
-        self.take(Step::Fix(input), Err(Value::whole(Operand::Const(word))));
-        word
-    }
-
-    /// `found` is the value of a new input, or else an answer.
-    fn take(&mut self, step: Step, found: Result<i64, Value>) -> Option<usize> {
-        *self.taken.entry(step.clone()).or_insert_with(|| {
-            let input = found.as_ref().ok().map(|&word| {
-                self.words.push(word);
-                self.words.len() - 1
-            });
-            self.steps.push((step, found.err()));
-            input
-        })
-    }
-}
-
-pub fn work_out(expr: &Expr, words: &[i64]) -> i64 {
-    let word = |operand| match operand {
-        Operand::Slot(input) => words[input.index()],
-        Operand::Const(word) => word,
-    };
-    match *expr {
-        Expr::Unary(op, a) => op.apply(word(a)),
-        Expr::Binary(op, a, b) => op.apply(word(a), word(b)),
-        _ => unreachable!("only arithmetic makes an input"),
+        let found = step.at(setup, self.spans, &self.words).inspect_err(|_| self.is_broken = true).ok()?;
+        let input = found.is_ok().then_some(self.words.len());
+        self.words.extend(found.as_ref().ok());
+        self.steps.push((step, found.err()));
+        self.taken.insert(step, input);
+        input
     }
 }

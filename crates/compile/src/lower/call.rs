@@ -132,6 +132,7 @@ impl Compiler<'_> {
             self.may_roll()?;
         }
         match builtin {
+            Builtin::Chance if let Some(drawn) = self.open_chance(first) => Ok(Value::Truth(drawn)),
             Builtin::Min | Builtin::Max => self.min_or_max(builtin == Builtin::Max, &args),
             Builtin::Len => self.len(first).map(Value::Number),
             Builtin::Sum => self.sum(first).map(Value::Number),

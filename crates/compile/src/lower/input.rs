@@ -11,9 +11,12 @@ use oddsmith_syntax::ast;
 use rustc_hash::FxHashMap;
 
 use super::{Built, Compiler};
-use crate::module::Global;
-use crate::trail::Trail;
+use crate::module::{Global, Meaning};
+use crate::trail::{PARTS, Step, Trail};
 use crate::value::{Items, List, Number, Pool, Value};
+
+/// Past so many inputs, as in a long loop on a param, working them out at each point would save little.
+const MOST_INPUTS: usize = 2_000;
 
 #[derive(Default)]
 pub struct Inputs<'a> {
@@ -34,15 +37,31 @@ impl<'a> Inputs<'a> {
 impl Compiler<'_> {
     /// The value of a const, param or table, or the default record of a type.
     pub(super) fn declared(&mut self, global: Global) -> Built<Value> {
-        let value = self
-            .setup
-            .global(global)
-            .inspect_err(|_| self.inputs.trail.iter_mut().for_each(|trail| trail.is_broken = true))?;
-        let trail = self.inputs.trail.as_mut().filter(|_| self.setup.rests_on_params(global));
-        Ok(match trail.and_then(|trail| trail.read(global, &value)) {
-            Some((number, range)) => Value::whole(self.input(number, range)),
-            None => value,
+        let span = self.inputs.trail.as_ref().and_then(|trail| trail.spans.of(global));
+        Ok(match self.ask_about(global, Step::Read(global)).zip(span) {
+            Some((number, span)) => Value::whole(self.input(number, span)),
+            None => self.setup.global(global)?,
         })
+    }
+
+    /// `chance(probability)`, if that names a param or const that can be an input. No other fraction can.
+    pub(super) fn open_chance(&mut self, probability: &ast::Expr) -> Option<Operand> {
+        if self.inputs.trail.is_none() || self.variable(probability.root_name()?).is_some() {
+            return None;
+        }
+        let Ok(Some(Meaning::Global(global))) = self.setup.scenario.modules.path(self.frame.module, probability) else {
+            return None;
+        };
+        let hits =
+            self.ask_about(global, Step::Chance(global)).map(|number| self.input(number, Range::new(1, PARTS - 1)))?;
+        Some(self.whole(Expr::Chance { hits, out_of: Operand::Const(PARTS) }))
+    }
+
+    /// Takes `step` if `global` can differ from point to point.
+    fn ask_about(&mut self, global: Global, step: Step) -> Option<usize> {
+        let trail = self.inputs.trail.as_mut()?;
+        let is_settled = self.setup.global(global).is_ok() && !self.setup.rests_on_params(global);
+        if is_settled { None } else { trail.take(self.setup, step) }
     }
 
     fn input(&mut self, number: usize, range: Range) -> Operand {
@@ -75,17 +94,19 @@ impl Compiler<'_> {
 
     /// The input that stands for `expr`, if it is arithmetic on inputs and constants alone.
     pub(super) fn on_inputs(&mut self, expr: &Expr, range: Range) -> Option<Operand> {
-        self.inputs.trail.as_ref().filter(|_| matches!(expr, Expr::Unary(..) | Expr::Binary(..)))?;
-        let (mut numbered, mut is_rolled) = (expr.clone(), false);
-        numbered.reads_mut(&mut |word| match self.input_number(*word) {
-            Some(number) => *word = Slot(number as u32).into(),
-            None => is_rolled |= word.slot().is_some(),
-        });
-        let trail = self.inputs.trail.as_mut().filter(|_| !is_rolled)?;
-        Some(match trail.work_out(numbered) {
-            Ok(number) => self.input(number, range),
-            Err(word) => Operand::Const(word),
-        })
+        self.inputs.trail.as_ref()?;
+        let numbered = |word: Operand| match word {
+            Operand::Const(_) => Some(word),
+            Operand::Slot(_) => self.input_number(word).map(|number| Slot(number as u32).into()),
+        };
+        let step = match *expr {
+            Expr::Unary(op, a) => Step::Unary(op, numbered(a)?),
+            Expr::Binary(op, a, b) => Step::Binary(op, numbered(a)?, numbered(b)?),
+            _ => return None,
+        };
+        let number = self.inputs.trail.as_mut()?.take(self.setup, step)?;
+        let input = self.input(number, range);
+        Some(if number < MOST_INPUTS { input } else { self.fixed(input) })
     }
 
     /// `word`, as a constant unless it is rolled.
@@ -94,7 +115,8 @@ impl Compiler<'_> {
         else {
             return word;
         };
-        let value = trail.fix(number);
+        trail.take(self.setup, Step::Fix(number));
+        let value = trail.words[number];
         self.program.slots[slot.index()].range = Range::only(value);
         Operand::Const(value)
     }

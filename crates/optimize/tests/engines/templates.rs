@@ -98,6 +98,7 @@ fn points_share_a_template_unless_a_param_shapes_the_trial() {
         1
     );
     assert_eq!(count("record hits = count(5d20 >= n)"), 1);
+    assert_eq!(count("const share = n / 20\nrecord hit = chance(share)"), 2);
     assert_eq!(count("record damage = if n > 7 { d8 } else { d6 }"), 2);
     assert_eq!(count("record damage = (n)d6"), 20);
     assert_eq!(count("record share = d6 / n"), 20);

@@ -129,9 +129,9 @@ impl<'a> Lab<'a> {
             earlier.is_empty() && (purpose == Purpose::Base || state.patience.is_trying())
         };
         let job = engine::Job { lab: self, bound, identity, purpose, effort, try_exact, credit: &credit };
-        let run = Arc::new(
-            job.run(compiled.or_else(|| if purpose == Purpose::Base { None } else { self.from_template(bound) }))?,
-        );
+        // A base run rolls the same dice whatever studies come with it.
+        let compiled = compiled.or_else(|| if purpose == Purpose::Base { None } else { self.templated(bound) });
+        let run = Arc::new(job.run(compiled)?);
         // Nobody waits for a run that another thread has begun: under rayon that can deadlock.
         let state = &mut *self.state();
         let runs = state.runs.entry(identity).or_default();
@@ -142,7 +142,7 @@ impl<'a> Lab<'a> {
         Ok(run)
     }
 
-    fn from_template(&self, bound: &Bound) -> Option<Compiled> {
+    fn templated(&self, bound: &Bound) -> Option<Compiled> {
         compiled::from_template(self.plan, bound, self.templates.as_ref()?)
     }
 
@@ -151,7 +151,7 @@ impl<'a> Lab<'a> {
         if let Some(&known) = self.state().fingerprints.get(&key) {
             return Ok((known, None));
         }
-        let compiled = self.from_template(bound).map_or_else(|| compile(self.plan, bound, &Default::default()), Ok)?;
+        let compiled = self.templated(bound).map_or_else(|| compile(self.plan, bound, &Default::default()), Ok)?;
         let fingerprint = compiled.fingerprint();
         self.state().fingerprints.insert(key, fingerprint);
         Ok((fingerprint, Some(compiled)))

@@ -47,6 +47,18 @@ fn every_point_of_a_large_sweep_has_the_figures_that_arithmetic_gives() {
 }
 
 #[test]
+fn a_large_sweep_of_chances_has_their_product() {
+    let text = "param hit = 50%; param crit = 1 / 3\nrecord both = chance(hit) and chance(crit)
+        sweep hit in 0%..100% step 1%, crit in 0..1 step 1 / 12";
+    for (x, y, run) in grid(&run(text, &exact())) {
+        assert_finds(mean(run, "both"), x / 100.0 * y / 12.0);
+    }
+    for (x, y, run) in grid(&run(text, &sampled(10_000))) {
+        assert!((mean(run, "both").unwrap().value - x / 100.0 * y / 12.0).abs() < 5.0 * 0.5 / 100.0);
+    }
+}
+
+#[test]
 fn threads_change_nothing_in_a_large_study() {
     let text = format!("{SIEGE}\nstat best = max(prob(breach) - bonus / 30 for bonus in -20..19 for wall in 5..34)");
     let on = |threads| {
