@@ -1,7 +1,6 @@
 //! Params and their parts, as studies name them.
 
 use std::fmt::{self, Display};
-use std::sync::Arc;
 
 use oddsmith_syntax::ast::Name;
 
@@ -13,7 +12,7 @@ use crate::module::Global;
 #[derive(Clone, Debug)]
 pub struct Param {
     pub(crate) global: Global,
-    pub(crate) steps: Arc<[Step]>,
+    pub(crate) steps: Vec<Step>,
     pub(crate) name: Name,
 }
 
@@ -46,7 +45,7 @@ impl Param {
 
     pub(crate) fn then(&self, step: Step, spelling: String) -> Param {
         let (steps, name) = ([&self.steps[..], &[step]].concat(), format!("{}{spelling}", self.name));
-        Param { global: self.global, steps: steps.into(), name: name.into() }
+        Param { global: self.global, steps, name: name.into() }
     }
 }
 

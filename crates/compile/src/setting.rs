@@ -1,7 +1,5 @@
 //! Setting params: from the command line, a study or a `use`, and within their ranges.
 
-use std::sync::Arc;
-
 use oddsmith_program::Operand;
 use oddsmith_syntax::Diagnostic;
 use oddsmith_syntax::ast::{Declared, Expr, ExprKind};
@@ -60,7 +58,7 @@ impl Setup<'_> {
     fn whole_param(&self, global: Global) -> Param {
         let modules = &self.scenario.modules;
         let name = format!("{}{}", modules.0[global.module].prefix, modules.declaration(global).name.name);
-        Param { global, steps: Arc::new([]), name: name.into() }
+        Param { global, steps: Vec::new(), name: name.into() }
     }
 
     /// `name` is looked up in `home`, and a position in it is worked out in `writer`.

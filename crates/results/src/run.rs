@@ -15,7 +15,7 @@ pub struct Run {
     pub settings: Vec<Setting>,
     pub engine: Engine,
     /// In the order declared. The members of a series or grid stand together, in the order of their keys.
-    pub metrics: Vec<Metric>,
+    pub metrics: Arc<[Metric]>,
     pub stats: Vec<Stat>,
 }
 

@@ -201,12 +201,17 @@ impl Op {
         Self { action, out, args, more: Vec::new(), mask }
     }
 
-    pub fn reads(&self) -> impl Iterator<Item = Reg> {
-        self.args.iter().chain(&self.more).chain([&self.mask]).copied()
+    pub fn reads(&self, reg: Reg) -> bool {
+        self.mask == reg || self.args.contains(&reg) || self.more.contains(&reg)
     }
 
-    pub fn regs(&self) -> impl Iterator<Item = Reg> {
-        self.reads().chain(self.out)
+    /// Calls `each` on all that it reads or writes.
+    #[inline]
+    pub fn regs(&self, mut each: impl FnMut(Reg)) {
+        self.args.into_iter().for_each(&mut each);
+        self.more.iter().copied().for_each(&mut each);
+        each(self.mask);
+        self.out.into_iter().for_each(each);
     }
 }
 

@@ -123,7 +123,7 @@ impl<'a> Compiler<'a> {
 
 #[inline(never)]
 fn assemble<S: Simd>(simd: S, code: &Code, layout: &Layout) -> (Vec<Step>, Box<dyn Packer>) {
-    let (mut steps, mut outer) = (Vec::new(), Vec::new());
+    let (mut steps, mut outer) = (Vec::with_capacity(code.ops.len()), Vec::new());
     for (at, op) in code.ops.iter().enumerate() {
         match &op.action {
             Action::Open(region) => outer.push((at, Region::clone(region), std::mem::take(&mut steps))),

@@ -7,7 +7,7 @@ const REACH: usize = 12;
 
 pub fn fuse(code: &mut Code) {
     let mut mentions = vec![0u32; code.regs.len()];
-    code.ops.iter().flat_map(Op::regs).for_each(|reg| mentions[reg.0] += 1);
+    code.ops.iter().for_each(|op| op.regs(|reg| mentions[reg.0] += 1));
     drop_unread(code, &mut mentions);
     let passes_through = |reg: Reg| mentions[reg.0] == 2 && code.regs[reg.0].holds == Holds::Temporary;
     let mut fused: Vec<Op> = Vec::with_capacity(code.ops.len());
@@ -45,7 +45,9 @@ fn drop_unread(code: &mut Code, mentions: &mut [u32]) {
                 | Action::Blend(_)
         );
         let is_unread = is_pure && op.out.is_some_and(|out| mentions[out.0] == 1);
-        op.regs().filter(|_| is_unread).for_each(|reg| mentions[reg.0] -= 1);
+        if is_unread {
+            op.regs(|reg| mentions[reg.0] -= 1);
+        }
         !is_unread
     });
     code.ops.reverse();
@@ -57,7 +59,7 @@ fn movable(ops: &[Op], reg: Reg) -> Option<usize> {
     let (first, between) = (&ops[at], &ops[at + 1..]);
     // Draws keep their order, and so do an overflow and the check that would read a wrapped number.
     let is_plain = matches!(first.action, Action::Compare { .. } | Action::And(_) | Action::Arith(..));
-    let is_in_the_way = |op: &Op| op.out.is_none_or(|out| first.reads().any(|read| read == out));
+    let is_in_the_way = |op: &Op| op.out.is_none_or(|out| first.reads(out));
     (between.is_empty() || is_plain && !between.iter().any(is_in_the_way)).then_some(at)
 }
 

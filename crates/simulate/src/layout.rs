@@ -58,7 +58,7 @@ impl Layout {
         }
         events.sort_unstable();
         // The size in columns of bytes, where 0 is a column of bits, and the offset.
-        let mut free: Vec<(usize, u32)> = Vec::new();
+        let mut free: Vec<(usize, u32)> = Vec::with_capacity(16);
         for (_, reg, starts) in events {
             let place = &mut self.places[reg];
             let size = match code.regs[reg].holds {
@@ -85,7 +85,7 @@ impl Layout {
         let (mut inputs, mut outputs) = (Vec::with_capacity(ops.len()), Vec::with_capacity(ops.len()));
         let is_column = |reg: &Reg| !self.places[reg.0].constant;
         for op in ops {
-            op.regs().filter(|reg| is_column(reg) && self.lives[reg.0].0 <= open).for_each(|reg| inputs.push(reg));
+            op.regs(|reg| inputs.extend(Some(reg).filter(|reg| is_column(reg) && self.lives[reg.0].0 <= open)));
             outputs.extend(op.out.filter(|reg| is_column(reg) && self.lives[reg.0].1 > close));
         }
         [inputs, outputs].map(|mut regs| {
@@ -101,7 +101,7 @@ fn lives(code: &Code) -> Vec<(usize, usize)> {
     lives[Reg::TRIALS.0] = (0, code.ops.len());
     let (mut open, mut loops) = (Vec::new(), Vec::new());
     for (at, op) in code.ops.iter().enumerate() {
-        op.regs().for_each(|reg| lives[reg.0] = (lives[reg.0].0.min(at), lives[reg.0].1.max(at)));
+        op.regs(|reg| lives[reg.0] = (lives[reg.0].0.min(at), lives[reg.0].1.max(at)));
         match &op.action {
             Action::Open(region) => open.push(region.repeats.as_ref().map(|_| at)),
             Action::Close => loops.extend(open.pop().flatten().map(|start| (start, at))),
@@ -110,11 +110,13 @@ fn lives(code: &Code) -> Vec<(usize, usize)> {
     }
     // What crosses an end of a loop is needed in all its rounds.
     for (start, end) in loops {
-        for reg in code.ops[start..end].iter().flat_map(|op| op.regs()) {
-            let (first, last) = lives[reg.0];
-            if first <= start || last >= end {
-                lives[reg.0] = (first.min(start), last.max(end));
-            }
+        for op in &code.ops[start..end] {
+            op.regs(|reg| {
+                let (first, last) = lives[reg.0];
+                if first <= start || last >= end {
+                    lives[reg.0] = (first.min(start), last.max(end));
+                }
+            });
         }
     }
     lives

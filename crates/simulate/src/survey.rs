@@ -72,8 +72,11 @@ impl<'a> Survey<'a> {
     /// Without `records`, only what can keep a trial going or end it is needed.
     pub fn new(program: &'a Program, records: bool) -> Self {
         let unused = |slot| SlotFacts { first: usize::MAX, last: 0, writes: 0, family: Slot(slot), least: Width::I8 };
-        let mut survey =
-            Self { program, stmts: Vec::new(), slots: (0..program.slots.len() as u32).map(unused).collect() };
+        let mut survey = Self {
+            program,
+            stmts: Vec::with_capacity(2 * program.slots.len()),
+            slots: (0..program.slots.len() as u32).map(unused).collect(),
+        };
         survey.number(&program.body, None);
         survey.find_needed(records);
         survey.find_costs(&program.body, 0);
@@ -100,7 +103,7 @@ impl<'a> Survey<'a> {
         // The writes of each slot, as a chain from its last one.
         let mut last_write = vec![None; self.slots.len()];
         let mut write_before = vec![None; self.stmts.len()];
-        let mut waiting = Vec::new();
+        let mut waiting = Vec::with_capacity(self.stmts.len());
         for (at, facts) in self.stmts.iter().enumerate() {
             match facts.stmt {
                 Stmt::Let(slot, _) => write_before[at] = last_write[slot.index()].replace(at),
@@ -209,7 +212,7 @@ impl<'a> Survey<'a> {
 
     /// How many columns cross the ends of a stretch.
     pub fn carried(&self, span: Span<usize>) -> u64 {
-        let mut crossing = Vec::new();
+        let mut crossing = Vec::with_capacity(span.len());
         for facts in self.stmts[span.clone()].iter().filter(|facts| facts.needed) {
             facts.stmt.mentions(&mut |slot, _| crossing.extend((!self.lives_within(slot, &span)).then_some(slot)));
         }

@@ -70,7 +70,7 @@ pub fn labels(name: &str, weights: &[(&str, f64)]) -> Metric {
 }
 
 pub fn run(engine: Engine, metrics: Vec<Metric>) -> Run {
-    Run { variant: None, settings: Vec::new(), engine, metrics, stats: Vec::new() }
+    Run { variant: None, settings: Vec::new(), engine, metrics: metrics.into(), stats: Vec::new() }
 }
 
 pub fn results(base: Vec<Run>) -> Results {

@@ -160,7 +160,7 @@ impl Job<'_> {
             Purpose::Answers => Vec::new(),
             purpose => statistics::metrics(outline, &observed, self.lab.room_for_outcomes(purpose)),
         };
-        Measured { id, engine, answers, metrics, policy: None }
+        Measured { id, engine, answers, metrics: metrics.into(), policy: None }
     }
 
     fn policy(&self, played: &Played) -> Option<Policy> {

@@ -74,7 +74,7 @@ pub struct Measured {
     pub engine: Engine,
     /// One for each of the plan's questions.
     pub answers: Vec<Answer>,
-    pub metrics: Vec<Metric>,
+    pub metrics: Arc<[Metric]>,
     pub policy: Option<Policy>,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Lab<'a> {
             self.tally.note_spans(key, &bound.setup);
             let (engine, answers) =
                 (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.questions.len()]);
-            return Ok(Arc::new(Measured { id: key, engine, answers, metrics: Vec::new(), policy: None }));
+            return Ok(Arc::new(Measured { id: key, engine, answers, metrics: Arc::default(), policy: None }));
         }
         let (identity, compiled) =
             if purpose == Purpose::Answers { self.fingerprint(key, bound)? } else { (key, None) };
