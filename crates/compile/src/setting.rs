@@ -23,7 +23,7 @@ impl Setup<'_> {
     /// The scenario's own params, then those of rule sets that have been read so far.
     pub fn params(&self) -> Result<Vec<ParamInfo>, Diagnostic> {
         let own = (0..self.scenario.file().declarations.len()).map(|index| Global { module: MAIN, index });
-        let read: Vec<Global> = self.values.borrow().keys().copied().filter(|global| global.module != MAIN).collect();
+        let read: Vec<Global> = self.values().keys().copied().filter(|global| global.module != MAIN).collect();
         let mut params = Vec::new();
         for global in own.chain(read) {
             let declaration = self.scenario.modules.declaration(global);

@@ -1,6 +1,6 @@
 //! A scenario with its params fixed: the values of its consts and params, each worked out when first read.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
@@ -17,7 +17,7 @@ pub struct Setup<'s> {
     pub(crate) scenario: &'s Scenario,
     pub(crate) settings: Vec<(Param, Constant)>,
     /// The values that rest on a param. The scenario keeps the others, for every setup.
-    pub(crate) values: RefCell<BTreeMap<Global, Value>>,
+    values: RefCell<BTreeMap<Global, Value>>,
     /// Whether what is being worked out has read a param.
     reads_param: Cell<bool>,
     /// The declarations that are being worked out, to catch one that needs itself.
@@ -124,11 +124,30 @@ impl<'s> Setup<'s> {
         if let Some(value) = settled.get() {
             return Ok(value.clone());
         }
-        let outer_reads_param = self.reads_param.replace(false);
-        let value = work();
-        let reads_param = self.reads_param.get();
-        self.reads_param.set(outer_reads_param || reads_param);
+        let (value, reads_param) = self.noting_params(work);
         value.map(|value| if reads_param { value } else { settled.get_or_init(|| value).clone() })
+    }
+
+    /// What `work` gives, and whether it read a param other than through [`Setup::on_trail`].
+    pub(crate) fn noting_params<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let outer_reads_param = self.reads_param.replace(false);
+        let (done, reads_param) = (work(), self.reads_param.get());
+        self.reads_param.set(outer_reads_param || reads_param);
+        (done, reads_param)
+    }
+
+    /// As [`Setup::global`], for a reader whose trail has a note of it.
+    pub(crate) fn on_trail(&self, global: Global) -> Result<Value, Diagnostic> {
+        let reads_param = self.reads_param.get();
+        let value = self.global(global);
+        self.reads_param.set(reads_param);
+        value
+    }
+
+    /// The values that rest on a param, and have been worked out so far.
+    pub(crate) fn values(&self) -> Ref<'_, BTreeMap<Global, Value>> {
+        self.reads_param.set(true);
+        self.values.borrow()
     }
 
     fn work_out_once(&self, global: Global) -> Result<Value, Diagnostic> {

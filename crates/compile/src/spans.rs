@@ -17,7 +17,7 @@ impl Spans {
     pub fn at(setup: &Setup) -> Self {
         // A mistake shows when the point is compiled.
         _ = setup.work_out_own_declarations();
-        let values = setup.values.borrow();
+        let values = setup.values();
         Self(values.iter().filter_map(|(&global, value)| Some((global, Range::only(whole(value)?)))).collect())
     }
 

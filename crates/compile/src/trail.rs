@@ -2,7 +2,6 @@
 //! write the same template.
 
 use oddsmith_program::{Binary, Operand, Unary};
-use oddsmith_syntax::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use crate::module::Global;
@@ -12,34 +11,48 @@ use crate::{Setup, Spans};
 /// A chance that is an input is so many in a billion.
 pub const PARTS: i64 = 1_000_000_000;
 
-/// Inputs are numbered in the order in which steps make them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    /// Makes an input of a whole number within its span. Any other value is an answer.
+pub enum Question {
+    /// A whole number within its span is an input.
     Read(Global),
-    /// Makes an input of a chance that is neither 0 nor 1, in [`PARTS`]. Any other value is an answer.
+    /// A chance that is neither 0 nor 1 is an input, in [`PARTS`].
     Chance(Global),
-    /// These make an input. Their slots are numbers of inputs.
-    Unary(Unary, Operand),
-    Binary(Binary, Operand, Operand),
-    /// The value of this input is an answer.
+    Unary(Unary, Known),
+    Binary(Binary, Known, Known),
+    /// The value of an input.
     Fix(usize),
 }
 
-impl Step {
-    /// The value of the input that it makes at a point, or else its answer. `words` are the inputs so far.
-    pub fn at(&self, setup: &Setup, spans: &Spans, words: &[i64]) -> Result<Result<i64, Value>, Diagnostic> {
-        let word = |operand| match operand {
-            Operand::Slot(input) => words[input.index()],
-            Operand::Const(word) => word,
+/// Inputs are numbered in the order in which they are made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Known {
+    Input(usize),
+    Constant(i64),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Answer {
+    /// A new input. The template serves whatever its value.
+    Input,
+    Value(Value),
+}
+
+impl Question {
+    /// Its answer at a point, where it adds to the values of the `inputs` so far. `None` if a declaration has a mistake.
+    pub fn ask(self, setup: &Setup, spans: &Spans, inputs: &mut Vec<i64>) -> Option<Answer> {
+        let word = |known| match known {
+            Known::Input(input) => inputs[input],
+            Known::Constant(word) => word,
         };
-        Ok(match *self {
-            Step::Read(global) => setup.global(global).map(|value| spans.word(global, &value).ok_or(value))?,
-            Step::Chance(global) => setup.global(global).map(|value| parts(&value).ok_or(value))?,
-            Step::Unary(op, a) => Ok(op.apply(word(a))),
-            Step::Binary(op, a, b) => Ok(op.apply(word(a), word(b))),
-            Step::Fix(input) => Err(Value::whole(Operand::Const(words[input]))),
-        })
+        let (input, value) = match self {
+            Question::Read(global) => setup.on_trail(global).ok().map(|value| (spans.word(global, &value), value))?,
+            Question::Chance(global) => setup.on_trail(global).ok().map(|value| (parts(&value), value))?,
+            Question::Unary(op, a) => (Some(op.apply(word(a))), Value::Nothing),
+            Question::Binary(op, a, b) => (Some(op.apply(word(a), word(b))), Value::Nothing),
+            Question::Fix(input) => (None, Value::whole(Operand::Const(inputs[input]))),
+        };
+        inputs.extend(input);
+        Some(if input.is_some() { Answer::Input } else { Answer::Value(value) })
     }
 }
 
@@ -50,31 +63,28 @@ fn parts(chance: &Value) -> Option<i64> {
 
 pub struct Trail<'a> {
     pub spans: &'a Spans,
-    /// Each with its answer, if it has one.
-    pub steps: Vec<(Step, Option<Value>)>,
+    pub steps: Vec<(Question, Answer)>,
     /// The values of the inputs at this point.
-    pub words: Vec<i64>,
-    /// Whether a declaration had a mistake. That is no answer, so the trail does not tell this point from others.
+    pub inputs: Vec<i64>,
+    /// Whether a question had no answer, so that the trail does not tell this point from others.
     pub is_broken: bool,
-    /// The input that each step so far has made, if it made one.
-    taken: FxHashMap<Step, Option<usize>>,
+    /// The input that each question so far has made, if it made one.
+    asked: FxHashMap<Question, Option<usize>>,
 }
 
 impl<'a> Trail<'a> {
     pub fn new(spans: &'a Spans) -> Self {
-        Self { spans, steps: Vec::new(), words: Vec::new(), is_broken: false, taken: FxHashMap::default() }
+        Self { spans, steps: Vec::new(), inputs: Vec::new(), is_broken: false, asked: FxHashMap::default() }
     }
 
-    /// The input that `step` makes, if it makes one.
-    pub fn take(&mut self, setup: &Setup, step: Step) -> Option<usize> {
-        if let Some(&input) = self.taken.get(&step) {
-            return input;
-        }
-        let found = step.at(setup, self.spans, &self.words).inspect_err(|_| self.is_broken = true).ok()?;
-        let input = found.is_ok().then_some(self.words.len());
-        self.words.extend(found.as_ref().ok());
-        self.steps.push((step, found.err()));
-        self.taken.insert(step, input);
-        input
+    /// The input that `question` makes, if it makes one.
+    pub fn ask(&mut self, setup: &Setup, question: Question) -> Option<usize> {
+        *self.asked.entry(question).or_insert_with(|| {
+            let answer = question.ask(setup, self.spans, &mut self.inputs);
+            self.is_broken |= answer.is_none();
+            let input = (answer == Some(Answer::Input)).then(|| self.inputs.len() - 1);
+            self.steps.extend(answer.map(|answer| (question, answer)));
+            input
+        })
     }
 }

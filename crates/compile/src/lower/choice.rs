@@ -266,6 +266,7 @@ impl Compiler<'_> {
 
     fn possible_numbers(&mut self, number: Number) -> Built<(Arc<[Value]>, Operand)> {
         let value = |word: i64| Number::new(Operand::Const(word), number.unit).into();
+        self.sized_by(number.word)?;
         let range = self.range(number.word);
         if number.unit == Unit::Real {
             return self.too_many_cards();

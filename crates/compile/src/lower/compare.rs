@@ -227,8 +227,7 @@ impl Compiler<'_> {
         let is_open = |global| matches!(modules.declaration(global).kind, Declared::Param { range: None, .. });
         let open: Vec<Value> = self
             .setup
-            .values
-            .borrow()
+            .values()
             .iter()
             .filter(|(global, _)| is_open(**global))
             .map(|(_, value)| value.clone())

@@ -63,9 +63,9 @@ impl Compiler<'_> {
             return self.roll_listed(term);
         }
         let is_plain = term.count == ONE && term.reroll.is_none() && term.explode.is_none();
-        let rolled =
-            term.rolled_part().filter(|_| !is_plain).and_then(|slot| Some((slot, self.outcomes_of(slot, cases)?)));
-        let Some((slot, outcomes)) = rolled else { return self.roll_one_by_one(term) };
+        let Some(slot) = term.rolled_part().filter(|_| !is_plain) else { return self.roll_one_by_one(term) };
+        self.sized_by(slot.into())?;
+        let Some(outcomes) = self.outcomes_of(slot, cases) else { return self.roll_one_by_one(term) };
         let roll = |compiler: &mut Self, case: usize| {
             compiler.roll_term(&term.given(slot, outcomes[case]), cases / outcomes.len()).map(Value::Pool)
         };
@@ -87,6 +87,7 @@ impl Compiler<'_> {
             "the count of dice",
             "a term rolls from 0 to 100,000 dice; max(0, ...) keeps a count from going below 0",
         )?;
+        self.sized_by(count)?;
         let numbered = |compiler: &mut Self, low: i64, high: Operand| {
             let len = compiler.op(Binary::Add, high, Operand::Const(1 - low));
             let items = crate::value::Items::Range {

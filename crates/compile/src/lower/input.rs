@@ -2,7 +2,7 @@
 //!
 //! Such an *input* sits in a slot, as a rolled number would, while it is only added, multiplied, bounded and set
 //! against rolls. Anything else *fixes* it: the compiler takes its value at this point, and notes that it asked.
-//! A test on inputs is always fixed, so a template takes the same branches as a plain compilation.
+//! A test on inputs alone is always fixed, so only rolls ever part a template's paths.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Built, Compiler};
 use crate::module::{Global, Meaning};
-use crate::trail::{PARTS, Step, Trail};
+use crate::trail::{Known, PARTS, Question, Trail};
 use crate::value::{Items, List, Number, Pool, Value};
 
 /// Past so many inputs, as in a long loop on a param, working them out at each point would save little.
@@ -37,10 +37,11 @@ impl<'a> Inputs<'a> {
 impl Compiler<'_> {
     /// The value of a const, param or table, or the default record of a type.
     pub(super) fn declared(&mut self, global: Global) -> Built<Value> {
-        let span = self.inputs.trail.as_ref().and_then(|trail| trail.spans.of(global));
-        Ok(match self.ask_about(global, Step::Read(global)).zip(span) {
+        let Some(trail) = &self.inputs.trail else { return Ok(self.setup.global(global)?) };
+        let span = trail.spans.of(global);
+        Ok(match self.ask_about(global, Question::Read(global)).zip(span) {
             Some((number, span)) => Value::whole(self.input(number, span)),
-            None => self.setup.global(global)?,
+            None => self.setup.on_trail(global)?,
         })
     }
 
@@ -52,16 +53,17 @@ impl Compiler<'_> {
         let Ok(Some(Meaning::Global(global))) = self.setup.scenario.modules.path(self.frame.module, probability) else {
             return None;
         };
-        let hits =
-            self.ask_about(global, Step::Chance(global)).map(|number| self.input(number, Range::new(1, PARTS - 1)))?;
+        let hits = self
+            .ask_about(global, Question::Chance(global))
+            .map(|number| self.input(number, Range::new(1, PARTS - 1)))?;
         Some(self.whole(Expr::Chance { hits, out_of: Operand::Const(PARTS) }))
     }
 
-    /// Takes `step` if `global` can differ from point to point.
-    fn ask_about(&mut self, global: Global, step: Step) -> Option<usize> {
+    /// Asks `question` if `global` can differ from point to point.
+    fn ask_about(&mut self, global: Global, question: Question) -> Option<usize> {
         let trail = self.inputs.trail.as_mut()?;
-        let is_settled = self.setup.global(global).is_ok() && !self.setup.rests_on_params(global);
-        if is_settled { None } else { trail.take(self.setup, step) }
+        let is_settled = self.setup.on_trail(global).is_ok() && !self.setup.rests_on_params(global);
+        if is_settled { None } else { trail.ask(self.setup, question) }
     }
 
     fn input(&mut self, number: usize, range: Range) -> Operand {
@@ -71,6 +73,7 @@ impl Compiler<'_> {
             self.inputs.opening.push(Stmt::Let(slot, Expr::Input(number)));
             slot
         });
+        // It may be a test, and no test is left open.
         if Range::TRUTH.covers(range) { self.fixed(slot.into()) } else { self.if_fixed(slot.into()) }
     }
 
@@ -95,16 +98,16 @@ impl Compiler<'_> {
     /// The input that stands for `expr`, if it is arithmetic on inputs and constants alone.
     pub(super) fn on_inputs(&mut self, expr: &Expr, range: Range) -> Option<Operand> {
         self.inputs.trail.as_ref()?;
-        let numbered = |word: Operand| match word {
-            Operand::Const(_) => Some(word),
-            Operand::Slot(_) => self.input_number(word).map(|number| Slot(number as u32).into()),
+        let known = |word: Operand| match word {
+            Operand::Const(word) => Some(Known::Constant(word)),
+            Operand::Slot(_) => self.input_number(word).map(Known::Input),
         };
-        let step = match *expr {
-            Expr::Unary(op, a) => Step::Unary(op, numbered(a)?),
-            Expr::Binary(op, a, b) => Step::Binary(op, numbered(a)?, numbered(b)?),
+        let question = match *expr {
+            Expr::Unary(op, a) => Question::Unary(op, known(a)?),
+            Expr::Binary(op, a, b) => Question::Binary(op, known(a)?, known(b)?),
             _ => return None,
         };
-        let number = self.inputs.trail.as_mut()?.take(self.setup, step)?;
+        let number = self.inputs.trail.as_mut()?.ask(self.setup, question)?;
         let input = self.input(number, range);
         Some(if number < MOST_INPUTS { input } else { self.fixed(input) })
     }
@@ -115,10 +118,19 @@ impl Compiler<'_> {
         else {
             return word;
         };
-        trail.take(self.setup, Step::Fix(number));
-        let value = trail.words[number];
+        trail.ask(self.setup, Question::Fix(number));
+        let value = trail.inputs[number];
         self.program.slots[slot.index()].range = Range::only(value);
         Operand::Const(value)
+    }
+
+    /// Gives a template up if `word` is rolled. Its range then sets a size, such as the kinds of card in a deck,
+    /// and over all the points of a study that can be far wider than at any one.
+    pub(super) fn sized_by(&self, word: Operand) -> Built<()> {
+        if self.inputs.trail.is_some() && word.slot().is_some() {
+            return self.mistake("a roll sets a size here, so each point needs a Program of its own", "");
+        }
+        Ok(())
     }
 
     pub(super) fn fixed_number(&mut self, number: Number) -> Number {

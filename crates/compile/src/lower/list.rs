@@ -71,6 +71,7 @@ impl Compiler<'_> {
             .subtract(high, low)
             .and_then(|span| self.arithmetic(Operator::Divide, span, step.unwrap_or(Number::ONE)))?;
         let len = self.floor(steps).map(|steps| self.next(steps.word))?;
+        self.sized_by(len)?;
         Ok(List {
             len: self.op(Binary::Max, len, ZERO),
             items: Items::Range { low, high, step, countable },

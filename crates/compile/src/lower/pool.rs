@@ -116,7 +116,9 @@ impl Compiler<'_> {
     /// A count that may be left out for 1.
     pub(super) fn dice_count(&mut self, count: Option<&Expr>, what: &'static str) -> Built<Operand> {
         let count = count.map_or(Ok(Number::ONE), |count| self.number_of(count))?;
-        self.whole_number(count, Range::new(0, i64::MAX), what, "it cannot be below 0: write max(0, ...)")
+        let count =
+            self.whole_number(count, Range::new(0, i64::MAX), what, "it cannot be below 0: write max(0, ...)")?;
+        self.sized_by(count).map(|()| count)
     }
 
     /// One pool out of pools, numbers and lists.

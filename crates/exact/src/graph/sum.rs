@@ -22,7 +22,8 @@ const SEARCH: usize = 64;
 
 /// The most gated terms that `a - b` copies from sums as old as `b`, and from newer ones. Where branch after branch
 /// overwrites a variable, or adds others to it, its terms would otherwise double each time.
-const MOST_COPIED: [usize; 2] = [32, 2_000];
+const MOST_OLD_TERMS: usize = 32;
+const MOST_NEW_TERMS: usize = 2_000;
 
 impl Term {
     pub fn of(value: Value, times: i64) -> Self {
@@ -139,11 +140,11 @@ impl Graph {
         }
         let common = self.oldest_common(a, b).unwrap_or(a.max(b));
         let mut open = BTreeMap::from([(a, 1i64), (b, -1)]);
-        let (mut terms, mut room) = (Vec::new(), MOST_COPIED);
+        let (mut terms, mut old_room, mut new_room) = (Vec::new(), MOST_OLD_TERMS, MOST_NEW_TERMS);
         while let Some((value, times)) = open.pop_last() {
             let has_room = |_: &_| {
                 let gated = self[value].args.chunks(2).filter(|term| term[0] != ONE).count();
-                let room = &mut room[usize::from(value > b)];
+                let room = if value > b { &mut new_room } else { &mut old_room };
                 room.checked_sub(gated).map(|left| *room = left).is_some()
             };
             match self.terms(value).filter(|_| value > common && times != 0).filter(has_room) {

@@ -49,7 +49,7 @@ fn compare(seed: u64, rolls: bool) -> Result<[usize; 2], String> {
             return Err(fault("the template depends on the points before".into()));
         }
         let Some(Template { program: template, inputs }) = shared else { continue };
-        let filled = || fill_in(&template, &inputs);
+        let filled = || if at % 3 == 0 { simplify(fill_in(&template, &inputs)) } else { fill_in(&template, &inputs) };
         let run = |program| if rolls { solve(program) } else { interpret(program, 1).map(Some) };
         let plain = setup.compile(&Options::default()).map_err(Into::into).and_then(run);
         match (plain, run(filled())) {

@@ -17,6 +17,8 @@ pub use self::totals::Totals;
 /// The most distinct values that are kept of a metric, and of each key of a series.
 const MOST_VALUES: usize = 1 << 14;
 const MOST_VALUES_IN_SERIES: usize = 1 << 11;
+/// Only so many metrics and keys keep a window between tasks, since each can take far more room than its values.
+const MOST_WINDOWS: usize = 256;
 const RECENT: usize = 1 << 9;
 
 /// A thread keeps its tally from task to task, emptied, since a short task would spend its time on making one.
@@ -64,6 +66,18 @@ impl Tally {
             at
         });
         &mut self.members[at].counts
+    }
+
+    /// Lets go of what a series with many keys has taken up. The tally must be empty.
+    fn shed(&mut self) {
+        if self.members.len() <= MOST_WINDOWS {
+            return;
+        }
+        self.metrics.iter_mut().for_each(|metric| (metric.plain, metric.series) = (None, FxHashMap::default()));
+        for member in std::mem::take(&mut self.members).into_iter().filter(|member| member.counts.bins.dropped_bits > 0)
+        {
+            self.counts(member.metric, &member.keys).bins = member.counts.bins;
+        }
     }
 
     /// Forgets the trials of a task that starts again.
@@ -149,7 +163,7 @@ impl Counts {
     }
 
     /// Moves these counts to `total`, and gives their moments.
-    fn pour(&mut self, total: &mut Counts) -> Moments {
+    fn pour(&mut self, total: &mut Counts, into_window: bool) -> Moments {
         let mut moments = self.moments;
         moments.merge(Moments::of(self.counted().map(|(value, times)| (value as f64, times))));
         if self.moments.count > 0 {
@@ -158,7 +172,7 @@ impl Counts {
             self.bins.dropped_bits = total.bins.dropped_bits;
         }
         if let Some(last) = self.window.len().checked_sub(1) {
-            match total.window(self.start, self.start + last as i64) {
+            match into_window.then(|| total.window(self.start, self.start + last as i64)).flatten() {
                 Some(sums) => sums.iter_mut().zip(&self.window).for_each(|(sum, times)| *sum += times),
                 None => self.counted().for_each(|(value, times)| total.bins.add(value, times)),
             }

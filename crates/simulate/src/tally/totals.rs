@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use oddsmith_program::{Distribution, Format, GroupSums, Outcome, Program, tidy, to_real};
 
-use super::{Bins, Counts, Member, Moments, Tally, ordered};
+use super::{Bins, Counts, MOST_WINDOWS, Member, Moments, Tally, ordered};
 
 pub struct Totals<'a> {
     program: &'a Program,
@@ -42,9 +42,10 @@ impl<'a> Totals<'a> {
                     self.totals.len() - 1
                 })
             });
-            let moments = counts.pour(&mut self.totals[position].counts);
+            let moments = counts.pour(&mut self.totals[position].counts, position < MOST_WINDOWS);
             if is_next { self.merge(position, moments) } else { early.push((position, moments)) }
         }
+        tally.shed();
         if is_next {
             self.next_task += 1
         } else {

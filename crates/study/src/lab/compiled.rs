@@ -1,11 +1,12 @@
 //! A point's Program, with the metric that answers each question.
 
-use oddsmith_compile::{Options, Room, Templates};
+use oddsmith_compile::{Options, Room, Setup, Template, Templates};
 use oddsmith_optimize::{fill_in, simplify};
 use oddsmith_program::{Format, Program, Range, Stmt, visit};
 use oddsmith_syntax::ast::{Expr, ExprKind};
 use oddsmith_syntax::{Diagnostic, Span};
 
+use super::Purpose;
 use super::fingerprint::Behaviour;
 use crate::Result;
 use crate::plan::formula::{Question, Statistic, Subject};
@@ -30,11 +31,17 @@ pub fn compile(plan: &Plan, bound: &Bound, room: &Room) -> Result<Compiled> {
     with_targets(plan, bound, simplify(bound.setup.compile(&options)?))
 }
 
-/// As [`compile`] with the first room, from a template. `None` if there is none, or on any mistake.
-pub fn from_template(plan: &Plan, bound: &Bound, templates: &Templates) -> Option<Compiled> {
+pub fn template(plan: &Plan, setup: &Setup, templates: &Templates) -> Option<Template> {
     let probes: Vec<_> = plan.probes.iter().collect();
-    let template = templates.get(&bound.setup, &Options { probes: &probes, ..Options::default() }, simplify)?;
-    with_targets(plan, bound, fill_in(&template.program, &template.inputs)).ok()
+    templates.get(setup, &Options { probes: &probes, ..Options::default() }, simplify)
+}
+
+/// As [`compile`] with the first room, from a template. `None` if there is none, or on any mistake.
+pub fn from_template(plan: &Plan, bound: &Bound, templates: &Templates, purpose: Purpose) -> Option<Compiled> {
+    let Template { program, inputs } = template(plan, &bound.setup, templates)?;
+    let filled = fill_in(&program, &inputs);
+    // Such settings share a run if their Programs are the same, so an input that has no effect must go.
+    with_targets(plan, bound, if purpose == Purpose::Answers { simplify(filled) } else { filled }).ok()
 }
 
 fn with_targets(plan: &Plan, bound: &Bound, program: Program) -> Result<Compiled> {

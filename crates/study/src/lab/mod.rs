@@ -4,6 +4,7 @@ mod compiled;
 mod engine;
 mod fingerprint;
 mod patience;
+mod survey;
 mod tally;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -36,7 +37,7 @@ pub struct Lab<'a> {
     engine: EngineChoice,
     seed: u64,
     folds: FoldCache,
-    /// `None` where the runs are few.
+    /// `None` where they would not pay.
     templates: Option<Templates>,
     state: Mutex<State>,
 }
@@ -90,7 +91,7 @@ impl<'a> Lab<'a> {
     pub fn new(plan: &'a Plan<'a>, options: &Options, tally: Tally<'a>, watch: Watch<'a>) -> Result<Self> {
         let (engine, trials) = options.engine_and_trials()?;
         let (effort, seed) = (Effort { trials, generation: 0 }, options.seed);
-        let templates = tally.spans().map(Templates::new);
+        let templates = tally.templates(plan);
         Ok(Self {
             plan,
             tally,
@@ -113,7 +114,7 @@ impl<'a> Lab<'a> {
         let key = self.plan.key(bound);
         let credit = self.tally.visit(key, purpose == Purpose::Answers)?;
         if self.tally.is_rehearsal() {
-            self.tally.note_spans(key, &bound.setup);
+            self.tally.survey(key, bound);
             let (engine, answers) =
                 (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.questions.len()]);
             return Ok(Arc::new(Measured { id: key, engine, answers, metrics: Arc::default(), policy: None }));
@@ -129,9 +130,7 @@ impl<'a> Lab<'a> {
             earlier.is_empty() && (purpose == Purpose::Base || state.patience.is_trying())
         };
         let job = engine::Job { lab: self, bound, identity, purpose, effort, try_exact, credit: &credit };
-        // A base run rolls the same dice whatever studies come with it.
-        let compiled = compiled.or_else(|| if purpose == Purpose::Base { None } else { self.templated(bound) });
-        let run = Arc::new(job.run(compiled)?);
+        let run = Arc::new(job.run(compiled.or_else(|| self.templated(bound, purpose)))?);
         // Nobody waits for a run that another thread has begun: under rayon that can deadlock.
         let state = &mut *self.state();
         let runs = state.runs.entry(identity).or_default();
@@ -142,8 +141,10 @@ impl<'a> Lab<'a> {
         Ok(run)
     }
 
-    fn templated(&self, bound: &Bound) -> Option<Compiled> {
-        compiled::from_template(self.plan, bound, self.templates.as_ref()?)
+    fn templated(&self, bound: &Bound, purpose: Purpose) -> Option<Compiled> {
+        // A base run rolls the same dice whatever studies come with it.
+        let templates = self.templates.as_ref().filter(|_| purpose != Purpose::Base)?;
+        compiled::from_template(self.plan, bound, templates, purpose)
     }
 
     /// With the Program, if it had to be compiled for this.
@@ -151,7 +152,9 @@ impl<'a> Lab<'a> {
         if let Some(&known) = self.state().fingerprints.get(&key) {
             return Ok((known, None));
         }
-        let compiled = self.templated(bound).map_or_else(|| compile(self.plan, bound, &Default::default()), Ok)?;
+        let compiled = self
+            .templated(bound, Purpose::Answers)
+            .map_or_else(|| compile(self.plan, bound, &Default::default()), Ok)?;
         let fingerprint = compiled.fingerprint();
         self.state().fingerprints.insert(key, fingerprint);
         Ok((fingerprint, Some(compiled)))

@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use oddsmith_compile::{Setup, Spans};
+use oddsmith_compile::Templates;
 use rustc_hash::FxHashSet;
 
+use super::survey::Survey;
+use crate::plan::{Bound, Plan};
 use crate::{Error, Progress, RUN_LIMIT, Result, Watch};
 
 /// The most settings that one study's generators may look at, those that an `if` turns away included.
@@ -13,12 +15,6 @@ const SETTINGS_LIMIT: usize = 10 * RUN_LIMIT;
 
 /// The parts of one run, in which progress is counted.
 const PARTS: u64 = 1 << 20;
-
-/// With fewer runs, templates would save too little time to notice.
-const RUNS_FOR_TEMPLATES: usize = 1_000;
-
-/// The spans come from one run in so many, since a const may take long to work out.
-const SPANS_EVERY: u128 = 8;
 
 #[derive(Default)]
 pub struct Tally<'a> {
@@ -31,7 +27,7 @@ pub struct Tally<'a> {
 struct Planned<'a> {
     runs: usize,
     shown_runs: usize,
-    spans: Spans,
+    survey: Survey,
     watch: Watch<'a>,
 }
 
@@ -40,7 +36,7 @@ struct Counts {
     /// Each with whether it is run only for its answers.
     seen: FxHashSet<(u128, bool)>,
     shown_runs: usize,
-    spans: Spans,
+    survey: Survey,
     runs_before_study: usize,
     settings_in_study: usize,
 }
@@ -56,7 +52,7 @@ impl<'a> Tally<'a> {
     pub fn after(rehearsal: &Tally, watch: Watch<'a>) -> Self {
         let counts = rehearsal.counts();
         let planned =
-            Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, spans: counts.spans.clone(), watch };
+            Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, survey: counts.survey.clone(), watch };
         let tally = Self { planned: Some(planned), ..Self::default() };
         tally.advance(0);
         tally
@@ -71,16 +67,13 @@ impl<'a> Tally<'a> {
         self.planned.as_ref().map_or(0, |planned| planned.shown_runs)
     }
 
-    /// How far the params move, if the runs are enough to share templates.
-    pub fn spans(&self) -> Option<Spans> {
-        self.planned.as_ref().filter(|planned| planned.runs >= RUNS_FOR_TEMPLATES).map(|planned| planned.spans.clone())
+    /// In a rehearsal.
+    pub fn survey(&self, key: u128, bound: &Bound) {
+        Survey::of(key, bound).into_iter().for_each(|point| self.counts().survey.add(point));
     }
 
-    pub fn note_spans(&self, key: u128, setup: &Setup) {
-        if key.is_multiple_of(SPANS_EVERY) {
-            let spans = Spans::at(setup);
-            self.counts().spans.widen(spans);
-        }
+    pub fn templates(&self, plan: &Plan) -> Option<Templates> {
+        self.planned.as_ref().and_then(|planned| planned.survey.templates(plan, planned.runs))
     }
 
     pub fn begin_study(&self) {

@@ -1,6 +1,6 @@
 //! Studies with enough runs to share templates.
 
-use oddsmith_results::{Results, Run};
+use oddsmith_results::{Estimate, Results, Run};
 use oddsmith_study::{Error, Options, Watch};
 
 use crate::{assert_finds, exact, figure, listed, mean, run, sampled, scenario, stat};
@@ -93,4 +93,55 @@ fn keys_that_are_few_at_each_point_are_allowed_however_many_they_are_in_all() {
     let results = run("param n = 1\nrecord seen[1000 * n + d2] = d2\nsweep n in 1..1000", &exact());
     let last = results.sweeps[0].points[999].run.as_ref().unwrap();
     assert_finds(mean(last, "seen[1000002]"), 1.5);
+}
+
+/// The mean of `metric` at the last point of `sweep`, which comes to at least 1,000 runs.
+fn at_the_end(trial: &str, sweep: &str, metric: &str) -> Option<Estimate> {
+    let results = run(&format!("param a = 3; param b = 1\n{trial}\nsweep {sweep}"), &exact());
+    mean(results.sweeps[0].points.last().unwrap().run.as_ref().unwrap(), metric)
+}
+
+#[test]
+fn a_figure_reads_the_member_of_a_series_that_each_point_names() {
+    let text = "param round = 1; param bonus = 1\nfor i in 1..4 { record hp[i] = 10 * i + bonus + d2 }
+        stat then = mean(hp[round])\nsweep round in 1..4, bonus in 1..250";
+    for (x, y, run) in grid(&run(text, &exact())) {
+        assert_finds(figure(run, "then"), 10.0 * (x + 1.0) + (y + 1.0) + 1.5);
+    }
+}
+
+#[test]
+fn a_roll_that_one_point_makes_certain_leaves_its_arithmetic_exact() {
+    let third = "let x = 100 / max(d3, a)\nrecord same = (x + 1000000) - 1000000 == x\nrecord other = d6 + b";
+    assert_finds(at_the_end(third, "a in 1..3, b in 1..400", "same"), 1.0);
+    let large = "let x = if d20 <= a { 1e13 + d6 } else { sqrt(2) }\nrecord one = x == 1e13 + 1";
+    assert_finds(at_the_end(large, "a in 1..1001", "one"), 1.0 / 6.0);
+    let unmet = "let x = if chance(50%) { a } else { d6 }\nrecord y = if x > 20 { uniform(0, 1) } else { b }";
+    let results = run(&format!("param a = 3; param b = 1\n{unmet}\nsweep a in 1..40, b in 1..30"), &Options::default());
+    assert!(grid(&results).take(600).all(|(_, y, run)| mean(run, "y") == Some(Estimate::exact(y + 1.0))));
+}
+
+#[test]
+fn a_size_that_a_roll_sets_is_only_as_large_as_one_point_needs() {
+    // The highest of two n-sided dice has the mean (n + 1)(4n - 1) / 6n.
+    let highest = |sides: f64| (sides + 1.0) * (4.0 * sides - 1.0) / (6.0 * sides);
+    let die = "record x = 2d(a + 2 * d2)kh1 + b";
+    assert_finds(at_the_end(die, "a in 0..39, b in 1..26", "x"), highest(41.0).midpoint(highest(43.0)) + 26.0);
+    let cards = "var pile = deck([0, 0]); put(pile, d4 + a)\nrecord x = draw(pile) + draw(pile)";
+    assert_finds(at_the_end(cards, "a in 0..999", "x"), (999.0 + 2.5) * 2.0 / 3.0);
+}
+
+#[test]
+fn builds_that_play_alike_tie_in_a_large_search() {
+    let text = "param cap = 3\nrecord x = min(3d6, cap)\nstat best = max(mean(x) - (cap < 18) for cap in 1..1200)";
+    let results = run(text, &sampled(10_000));
+    let search = stat(&results.base[0], "best").search.as_ref().unwrap();
+    assert_eq!((listed(&search.winner).as_str(), search.rival_count), ("cap = 18", 1200 - 18));
+}
+
+#[test]
+fn a_label_that_can_never_match_is_an_error_at_any_point() {
+    let text = "param tag = \"orc\"; param a = 1\nlet foe = \"orc\"\nrecord x = foe == \"gobln\"; record y = d6 + a
+        sweep tag in [\"orc\", \"elf\"], a in 1..600";
+    assert!(failure(text, &exact()).contains("nothing can be \"gobln\""));
 }
