@@ -40,10 +40,10 @@ def command(scenario: str, trials: int, options: list[str]) -> list[str]:
     return [str(program), "run", str(file), "--trials", str(trials), *options]
 
 
-def oddsmith(scenario: str, trials: int, options: list[str]) -> tuple[float, float, str]:
-    """CPU seconds, peak megabytes and the output."""
+def oddsmith(scenario: str, trials: int, options: list[str]) -> tuple[float, str]:
+    """CPU seconds and the output."""
     timing, output = run(command(scenario, trials, options), trials, {})
-    return timing.cpu, timing.megabytes, output
+    return timing.cpu, output
 
 
 def share_outside_machine(job: list[str]) -> float:
@@ -59,10 +59,10 @@ def share_outside_machine(job: list[str]) -> float:
 def sweep(scenario: str, axes: list[str]) -> float:
     """The share of compiling and bookkeeping."""
     options = ["--format", "csv", *(word for axis in axes for word in ("--sweep", axis))]
-    whole, megabytes, _ = oddsmith(scenario, SWEEP_TRIALS, options)
-    short, _, _ = oddsmith(scenario, 100, options)
+    whole, _ = oddsmith(scenario, SWEEP_TRIALS, options)
+    short, _ = oddsmith(scenario, 100, options)
     share = share_outside_machine(command(scenario, SWEEP_TRIALS, options))
-    print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s and {megabytes:.0f} MB.")
+    print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s.")
     print(f"  Compiling and bookkeeping: {share:.0%}. At 100 trials: {short:.2f} s.")
     return share
 
@@ -70,7 +70,7 @@ def sweep(scenario: str, axes: list[str]) -> float:
 def search(trials: int) -> bool:
     def timed(gather: str) -> float:
         study = f"stat answer = {gather}({FIGURE} {BUILDS})"
-        seconds, _, output = oddsmith(DUEL, trials, ["--format", "json", "--study", study])
+        seconds, output = oddsmith(DUEL, trials, ["--format", "json", "--study", study])
         print(f"  {gather}: {seconds:.2f} s, {json.loads(output)['runs'][0]['stats']['answer']['value']:.4f}")
         return seconds
 

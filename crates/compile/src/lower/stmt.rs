@@ -12,6 +12,8 @@ use crate::value::{Items, Number, Value};
 
 /// A `repeat` has no position to gain from being written out, so only a very short one is.
 const REPEAT_WRITTEN_OUT: usize = WRITTEN_OUT / 10;
+/// In a template it must be shorter still, since every point pays to set up each statement.
+const REPEAT_WRITTEN_OUT_IN_TEMPLATE: usize = REPEAT_WRITTEN_OUT / 5;
 
 impl Compiler<'_> {
     /// The value of the last statement, if it is `wanted`.
@@ -55,7 +57,8 @@ impl Compiler<'_> {
                     "it cannot be below 0: write max(0, ...)",
                 )?;
                 self.breakable(&mut |compiler, end| {
-                    compiler.rounds(times, REPEAT_WRITTEN_OUT, &mut |compiler, _| compiler.loop_body(body, end))
+                    compiler
+                        .rounds(times, compiler.repeat_written_out(), &mut |compiler, _| compiler.loop_body(body, end))
                 })
             }
             StmtKind::For(name, list, body) => self.for_loop(name, list, body),
@@ -182,6 +185,10 @@ impl Compiler<'_> {
         Ok(true)
     }
 
+    fn repeat_written_out(&self) -> usize {
+        if self.inputs.trail.is_some() { REPEAT_WRITTEN_OUT_IN_TEMPLATE } else { REPEAT_WRITTEN_OUT }
+    }
+
     fn breakable(&mut self, run: &mut dyn FnMut(&mut Self, usize) -> Built<()>) -> Built<()> {
         self.scope(&mut |compiler, end| run(compiler, end).map(|()| Value::Nothing)).map(drop)
     }
@@ -208,7 +215,7 @@ impl Compiler<'_> {
         // Counting up to a number is no different from a `repeat`, unless the count picks items out.
         let counts = matches!(&source.value, Value::List(list) if matches!(list.items, Items::Range { .. }))
             && !picks_with(&name.name, body);
-        let statements = if counts { REPEAT_WRITTEN_OUT } else { WRITTEN_OUT };
+        let statements = if counts { self.repeat_written_out() } else { WRITTEN_OUT };
         self.breakable(&mut |compiler, end| {
             compiler.each_within(statements, &source, &mut |compiler, item, _| {
                 compiler.bind(&name.name, item);
