@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times two large studies through the command line.
 
-A 10,000-point sweep of each headline scenario is run at 100,000 trials a point, and again under Linux's `perf`. Every
-sample that is not inside the simulator's machine counts as compiling or bookkeeping. A search over 5,000 builds is
+A 10,000-point sweep of each headline scenario is run at 100,000 trials a point, and three times under Linux's `perf`.
+Every sample that is not inside the simulator's machine counts as compiling or bookkeeping. A search over 5,000 builds is
 timed beside the mean over the same builds, which runs each in full. Times are CPU times of the whole process.
 """
 
@@ -61,9 +61,11 @@ def sweep(scenario: str, axes: list[str]) -> float:
     options = ["--format", "csv", *(word for axis in axes for word in ("--sweep", axis))]
     whole, _ = oddsmith(scenario, SWEEP_TRIALS, options)
     short, _ = oddsmith(scenario, 100, options)
-    share = share_outside_machine(command(scenario, SWEEP_TRIALS, options))
+    job = command(scenario, SWEEP_TRIALS, options)
+    least, share, most = sorted(share_outside_machine(job) for _ in range(3))
     print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s.")
-    print(f"  Compiling and bookkeeping: {share:.0%}. At 100 trials: {short:.2f} s.")
+    print(f"  Compiling and bookkeeping: {share:.0%} ({least:.0%} to {most:.0%}).")
+    print(f"  At 100 trials: {short:.2f} s.")
     return share
 
 

@@ -34,6 +34,9 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn block(&mut self, block: &mut Block) {
+        if block.is_empty() {
+            return;
+        }
         let mut grouper = Grouper::new(block);
         for (at, stmt) in block.iter_mut().enumerate() {
             let earlier = grouper.earlier(&self.uses, stmt);
@@ -90,12 +93,12 @@ impl Folder<'_> {
         let cases =
             cases.filter(|cases| cost::folded(self.program, &group.results, Some(&cases.chances)) < group.cost_apart);
         self.misses += usize::from(cases.is_none());
-        Some((members, self.draw(&group.results, cases?)))
+        Some((members, self.draw(&group.results, &*cases?)))
     }
 
-    fn draw(&mut self, results: &[Slot], Cases { columns, chances }: Cases) -> Block {
+    fn draw(&mut self, results: &[Slot], Cases { columns, chances }: &Cases) -> Block {
         let draw = |values: Vec<i64>| {
-            Expr::Draw(Arc::new(Odds { outcomes: values.into_iter().zip(chances.clone()).collect() }))
+            Expr::Draw(Arc::new(Odds { outcomes: values.into_iter().zip(chances.iter().copied()).collect() }))
         };
         if let [slot] = *results
             && self.program.slot(slot).kind == Kind::Whole
@@ -109,11 +112,11 @@ impl Folder<'_> {
 }
 
 /// The item of `values` at `case`. A truth that only rises needs no table.
-fn read_case(case: Slot, values: Vec<i64>) -> Expr {
+fn read_case(case: Slot, values: &Arc<[i64]>) -> Expr {
     match values[..] {
         [0, .., 1] if values.is_sorted() => {
             Expr::Binary(Binary::Le, Operand::Const(values.partition_point(|&value| value == 0) as i64), case.into())
         }
-        _ => Expr::Table(values.into(), case.into()),
+        _ => Expr::Table(values.clone(), case.into()),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use oddsmith_exact::{Budget, odds_of};
 use oddsmith_program::{
-    Binary, Block, Expr, Kind, Odds, Operand, Program, Range, Slot, SlotInfo, Stmt, WHOLE_LIMIT, visit, visit_mut,
+    Binary, Block, Expr, Kind, Operand, Program, Range, Slot, SlotInfo, Stmt, WHOLE_LIMIT, visit, visit_mut,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -19,7 +19,7 @@ const MOST_ANSWERS: usize = 1024;
 
 /// The odds of groups, shared between the runs of a study.
 #[derive(Default)]
-pub struct FoldCache(Mutex<FxHashMap<Vec<Step>, Option<Arc<Odds>>>>);
+pub struct FoldCache(Mutex<FxHashMap<Vec<Step>, Option<Arc<Cases>>>>);
 
 /// A statement, without what only names it.
 #[derive(PartialEq, Eq, Hash)]
@@ -27,64 +27,73 @@ enum Step {
     Let(Slot, Kind, Range, Expr),
     If(Operand, usize, usize),
     Check(Operand, Range),
-    /// The slot whose odds are wanted, and the work allowed.
+    /// A slot whose odds are wanted, and the work allowed.
     Ask(Slot, u64),
 }
 
 /// A column for each result, with a row for each case.
 pub struct Cases {
-    pub columns: Vec<Vec<i64>>,
+    pub columns: Vec<Arc<[i64]>>,
     pub chances: Vec<f64>,
 }
 
 impl FoldCache {
     /// `None` if the statements can fail, or take too much work.
-    pub(super) fn cases(&self, program: &Program, stmts: &[&Stmt], results: &[Slot], cost: f64) -> Option<Cases> {
+    pub(super) fn cases(&self, program: &Program, stmts: &[&Stmt], results: &[Slot], cost: f64) -> Option<Arc<Cases>> {
         let (work, mut least_work) = (((cost * WORK_FOR_COST) as u64).min(MOST_WORK), 0);
         stmts.iter().for_each(|stmt| stmt.visit(&mut |_| least_work += WORK_FOR_STATEMENT));
         if least_work > work {
             return None;
         }
-        let (mut alone, results) = on_their_own(program, stmts.iter().copied().cloned().collect(), results);
-        let ranges: Vec<Range> = results.iter().map(|&slot| alone.slot(slot).range).collect();
-        let word = if let [only] = results[..] { only } else { pack(&mut alone, &results)? };
-        let odds = self.odds(&alone, word, work)?;
-        let (mut words, chances): (Vec<i64>, Vec<f64>) = odds.outcomes.iter().copied().unzip();
-        let mut columns = Vec::new();
-        for range in ranges[1..].iter().rev() {
-            let count = range.count() as i64;
-            columns.push(words.iter().map(|word| range.low + word.rem_euclid(count)).collect());
-            words.iter_mut().for_each(|word| *word = word.div_euclid(count));
-        }
-        columns.push(words);
-        columns.reverse();
-        Some(Cases { columns, chances })
-    }
-
-    fn odds(&self, program: &Program, word: Slot, work: u64) -> Option<Arc<Odds>> {
-        let mut steps = Vec::with_capacity(2 * program.body.len());
-        visit(&program.body, &mut |stmt| {
-            steps.push(match stmt {
-                Stmt::Let(slot, expr) => {
-                    Step::Let(*slot, program.slot(*slot).kind, program.slot(*slot).range, expr.clone())
-                }
-                Stmt::If { test, then, otherwise } => Step::If(*test, then.len(), otherwise.len()),
-                Stmt::Check { value, range, .. } => Step::Check(*value, *range),
-                _ => unreachable!("a group only has assignments, branches and checks"),
-            });
-        });
-        steps.push(Step::Ask(word, work));
+        let (alone, results) = on_their_own(program, stmts.iter().copied().cloned().collect(), results);
+        let mut steps = steps(&alone);
+        steps.extend(results.iter().map(|&slot| Step::Ask(slot, work)));
         let answers = || self.0.lock().expect("no thread has panicked");
         if let Some(known) = answers().get(&steps) {
             return known.clone();
         }
-        let (odds, mut answers) = (odds_of(program, word, &Budget::of(work)).map(Arc::new), answers());
+        let (cases, mut answers) = (solve(alone, &results, work).map(Arc::new), answers());
         if answers.len() >= MOST_ANSWERS {
             answers.clear();
         }
-        answers.insert(steps, odds.clone());
-        odds
+        answers.insert(steps, cases.clone());
+        cases
     }
+}
+
+fn steps(program: &Program) -> Vec<Step> {
+    let mut steps = Vec::with_capacity(2 * program.body.len());
+    visit(&program.body, &mut |stmt| {
+        steps.push(match stmt {
+            Stmt::Let(slot, expr) => {
+                Step::Let(*slot, program.slot(*slot).kind, program.slot(*slot).range, expr.clone())
+            }
+            Stmt::If { test, then, otherwise } => Step::If(*test, then.len(), otherwise.len()),
+            Stmt::Check { value, range, .. } => Step::Check(*value, *range),
+            _ => unreachable!("a group only has assignments, branches and checks"),
+        });
+    });
+    steps
+}
+
+fn solve(mut program: Program, results: &[Slot], work: u64) -> Option<Cases> {
+    let ranges: Vec<Range> = results.iter().map(|&slot| program.slot(slot).range).collect();
+    // Where a result is only written again later, some branch may leave it without a value.
+    let start =
+        |(&slot, range): (&Slot, &Range)| Stmt::Let(slot, Expr::Copy(Operand::Const(0.max(range.low).min(range.high))));
+    program.body.splice(0..0, results.iter().zip(&ranges).map(start));
+    let word = pack(&mut program, results)?;
+    let (mut words, chances): (Vec<i64>, Vec<f64>) =
+        odds_of(&program, word, &Budget::of(work))?.outcomes.into_iter().unzip();
+    let mut columns = Vec::new();
+    for range in ranges[1..].iter().rev() {
+        let count = range.count() as i64;
+        columns.push(words.iter().map(|word| range.low + word.rem_euclid(count)).collect());
+        words.iter_mut().for_each(|word| *word = word.div_euclid(count));
+    }
+    columns.push(words.into());
+    columns.reverse();
+    Some(Cases { columns, chances })
 }
 
 /// The statements as a Program, and what `results` are called there.
@@ -99,14 +108,7 @@ fn on_their_own(program: &Program, mut body: Block, results: &[Slot]) -> (Progra
             });
         });
     });
-    let results: Vec<Slot> = results.iter().map(|slot| names[slot]).collect();
-    // Where a result is only written again later, some branch may leave it without a value.
-    let start = |&slot: &Slot| {
-        let range = slots[slot.index()].range;
-        Stmt::Let(slot, Expr::Copy(Operand::Const(0.max(range.low).min(range.high))))
-    };
-    body.splice(0..0, results.iter().map(start));
-    (Program { slots, body, ..Program::default() }, results)
+    (Program { slots, body, ..Program::default() }, results.iter().map(|slot| names[slot]).collect())
 }
 
 /// Adds a slot that has each of `results` as one of its digits.
