@@ -21,7 +21,7 @@ SWEEPS = [
     (TRIAGE, ["resistance=1..100", "dots=1..10", "casualties=3..12"]),
     (FIREBALL, ["skill=6..30", "penalty=-19..0", "field=0..4", "eleth=1..4"]),
 ]
-# The code was not tuned to these. In the last, every param shapes the trial, so no two points share a template.
+# These do not decide the exit status. In the last, every param is a count, so no two points share a template.
 OTHER_SWEEPS = [
     (DUEL, ["attacker_dots=1..10", "defender_dots=1..10", "defender_resistance=1..100"]),
     (TRIAGE, ["severed_share=1%..100% step 1%", "dots=1..10", "casualties=3..12"]),
