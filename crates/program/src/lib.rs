@@ -5,6 +5,7 @@
 
 mod distribution;
 mod expr;
+mod families;
 mod fault;
 mod interpret;
 mod network;
@@ -18,12 +19,13 @@ mod shown;
 
 pub use distribution::{Distribution, GroupSums, Outcome};
 pub use expr::{Decision, Expr, Operand, Policy, Side, Slot};
+pub use families::Families;
 pub use fault::{Blame, Failure, Fault, Site};
 pub use interpret::{Interpreter, Recorded};
 pub use network::exchanges;
 pub use odds::{Die, Explosion, Odds};
 pub use ops::{Binary, Unary, from_real, tidy, to_real};
-pub use program::{Block, Goal, Kind, Label, Metric, MetricId, Program, SlotInfo, Stmt, visit, visit_mut};
+pub use program::{Block, Goal, Kind, Label, Metric, MetricId, Program, SlotInfo, Stmt, any, visit, visit_mut};
 pub use range::Range;
 pub use shown::{Format, Message, Piece, Shown, decimal};
 

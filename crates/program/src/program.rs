@@ -137,9 +137,7 @@ impl Program {
 
     /// Whether a `choose` or `oppose` still waits for a policy.
     pub fn has_decisions(&self) -> bool {
-        let mut found = false;
-        visit(&self.body, &mut |stmt| found |= matches!(stmt, Stmt::Let(_, Expr::Choose(_))));
-        found
+        any(&self.body, |stmt| matches!(stmt, Stmt::Let(_, Expr::Choose(_))))
     }
 }
 
@@ -198,6 +196,11 @@ impl Stmt {
         }
     }
 
+    /// Whether this statement, or one in its blocks, passes `test`.
+    pub fn any(&self, test: impl Fn(&Stmt) -> bool + Copy) -> bool {
+        test(self) || self.blocks().any(|inner| any(inner, test))
+    }
+
     /// Calls `each` on this statement, and then on all that it holds.
     #[inline]
     pub fn visit<'a>(&'a self, each: &mut impl FnMut(&'a Stmt)) {
@@ -229,6 +232,11 @@ impl Stmt {
 /// Calls `each` on every statement, outer ones first.
 pub fn visit<'a>(block: &'a [Stmt], each: &mut impl FnMut(&'a Stmt)) {
     block.iter().for_each(|stmt| stmt.visit(each));
+}
+
+/// Whether a statement at any depth passes `test`.
+pub fn any(block: &[Stmt], test: impl Fn(&Stmt) -> bool + Copy) -> bool {
+    block.iter().any(|stmt| stmt.any(test))
 }
 
 /// As [`visit`], to rewrite them.

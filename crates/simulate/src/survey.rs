@@ -4,7 +4,7 @@
 
 use std::ops::Range as Span;
 
-use oddsmith_program::{Binary, Expr, Kind, Operand, Program, Range, Slot, SlotInfo, Stmt, Unary};
+use oddsmith_program::{Binary, Expr, Families, Kind, Operand, Program, Range, Slot, SlotInfo, Stmt, Unary};
 
 use crate::code::{WORD, Width};
 
@@ -44,28 +44,6 @@ pub struct Survey<'a> {
     program: &'a Program,
     pub stmts: Vec<StmtFacts<'a>>,
     pub slots: Vec<SlotFacts>,
-}
-
-/// Sets of slots that are joined one pair at a time.
-pub struct Families(Vec<Slot>);
-
-impl Families {
-    pub fn new(program: &Program) -> Self {
-        Self((0..program.slots.len() as u32).map(Slot).collect())
-    }
-
-    pub fn head(&mut self, mut slot: Slot) -> Slot {
-        while self.0[slot.index()] != slot {
-            self.0[slot.index()] = self.0[self.0[slot.index()].index()];
-            slot = self.0[slot.index()];
-        }
-        slot
-    }
-
-    pub fn join(&mut self, a: Slot, b: Slot) {
-        let (a, b) = (self.head(a), self.head(b));
-        self.0[a.index()] = b;
-    }
 }
 
 impl<'a> Survey<'a> {
@@ -186,7 +164,7 @@ impl<'a> Survey<'a> {
     }
 
     fn find_families(&mut self) {
-        let mut families = Families::new(self.program);
+        let mut families = Families::new(self.slots.len());
         let mut holds = Vec::new();
         for facts in &self.stmts {
             let Stmt::Let(slot, expr) = facts.stmt else { continue };
@@ -195,7 +173,7 @@ impl<'a> Survey<'a> {
                 Expr::Copy(Operand::Slot(array)) | Expr::Store { array, .. } | Expr::Adjust { array, .. }
                     if matches!(self.program.slot(array).kind, Kind::Array { .. }) =>
                 {
-                    families.join(*slot, array);
+                    families.join(array.index(), slot.index());
                 }
                 Expr::Array(ref items) => holds.push((*slot, Range::spanning(items.iter().copied()))),
                 Expr::Order { .. } => holds.push((*slot, positions(*slot))),
@@ -204,10 +182,10 @@ impl<'a> Survey<'a> {
             }
         }
         for (slot, range) in holds {
-            let head = &mut self.slots[families.head(slot).index()];
+            let head = &mut self.slots[families.leader(slot.index())];
             head.least = head.least.max(Width::of(range));
         }
-        self.slots.iter_mut().for_each(|slot| slot.family = families.head(slot.family));
+        self.slots.iter_mut().for_each(|slot| slot.family = Slot(families.leader(slot.family.index()) as u32));
     }
 
     /// How many columns cross the ends of a stretch.

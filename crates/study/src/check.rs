@@ -1,7 +1,7 @@
 //! `check`: finds a scenario's mistakes without running its studies, and runs its tests.
 
 use oddsmith_compile::Scenario;
-use oddsmith_program::{Expr, Interpreter, Program, Stmt, visit};
+use oddsmith_program::{Interpreter, Program, Stmt, any};
 use oddsmith_syntax::Diagnostic;
 use oddsmith_syntax::ast::Test;
 
@@ -53,7 +53,5 @@ fn run_test(scenario: &Scenario, test: &Test, watch: Watch) -> Result<()> {
 }
 
 fn rolls(program: &Program) -> bool {
-    let mut found = false;
-    visit(&program.body, &mut |stmt| found |= matches!(stmt, Stmt::Let(_, expr) if Expr::is_random(expr)));
-    found
+    any(&program.body, |stmt| matches!(stmt, Stmt::Let(_, expr) if expr.is_random()))
 }

@@ -1,9 +1,8 @@
 //! Lifting a stretch of a game, which starts in the middle of the Program and ends at the next stop.
 
 use oddsmith_dice::Meter;
-use oddsmith_program::{Binary, Expr, Operand, Range, Stmt};
+use oddsmith_program::{Binary, Expr, Operand, Range, Stmt, any};
 
-use super::rewrite::any;
 use super::{Lifter, Path, Target};
 use crate::graph::{ONE, Value};
 use crate::stop::Result;

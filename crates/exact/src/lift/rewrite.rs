@@ -2,16 +2,10 @@
 
 use std::borrow::Cow;
 
-use oddsmith_program::{Binary, Block, Expr, Kind, Label, Operand, Program, Range, Site, Slot, Stmt, visit};
+use oddsmith_program::{Binary, Block, Expr, Kind, Label, Operand, Program, Range, Site, Slot, Stmt, any, visit};
 
 /// The most statements that unrolling one loop may give.
 const MOST_UNROLLED: usize = 20_000;
-
-pub fn any(block: &[Stmt], wanted: impl Fn(&Stmt) -> bool) -> bool {
-    let mut found = false;
-    visit(block, &mut |stmt| found |= wanted(stmt));
-    found
-}
 
 pub fn is_decision(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Let(_, Expr::Choose(_)))

@@ -8,9 +8,9 @@ mod strategy;
 mod stretches;
 mod tactics;
 
-use oddsmith_program::{Expr, Format, Program, Stmt};
+use oddsmith_program::{Expr, Format, Program, Stmt, any};
 
-use crate::lift::rewrite::{any, is_decision, without_counts};
+use crate::lift::rewrite::{is_decision, without_counts};
 use crate::run::Engine;
 use crate::solve::{CUTS, solve};
 use crate::stop::{Result, Stop};

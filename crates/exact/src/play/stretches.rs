@@ -11,7 +11,7 @@ use oddsmith_syntax::Span;
 use rustc_hash::FxHashSet;
 
 use crate::graph::{ONE, Term, Value};
-use crate::lift::rewrite::{any, is_decision};
+use crate::lift::rewrite::is_decision;
 use crate::lift::{Lifter, Path, Slice};
 use crate::plan::plan;
 use crate::run::{Engine, Plan};
@@ -69,7 +69,7 @@ pub fn plans<'p>(program: &'p Program, real: bool, engine: &mut Engine) -> Resul
 
 /// Adds each stop in `block` to `nests`, with the statements around it.
 fn find_stops<'p>(block: &'p [Stmt], around: &mut Vec<&'p Stmt>, nests: &mut Vec<Vec<&'p Stmt>>) {
-    for stmt in block.iter().filter(|stmt| any(std::slice::from_ref(stmt), is_decision)) {
+    for stmt in block.iter().filter(|stmt| stmt.any(is_decision)) {
         around.push(stmt);
         if matches!(stmt, Stmt::Let(..) | Stmt::Loop { .. }) {
             nests.push(around.clone());

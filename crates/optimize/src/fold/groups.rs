@@ -67,7 +67,7 @@ impl Grouper {
             }
         });
         results.retain(|slot| self.counts[slot] < uses.0[slot.index()].count);
-        let is_random = holds(stmt, |stmt| matches!(stmt, Stmt::Let(_, expr) if expr.is_random()));
+        let is_random = stmt.any(|stmt| matches!(stmt, Stmt::Let(_, expr) if expr.is_random()));
         let is_random = is_random || held.clone().any(|group| group.is_random);
         let size = 1 + held.clone().map(|group| group.size).sum::<usize>();
         let cost_apart = cost::apart(program, stmt) + held.map(|group| group.cost).sum::<f64>();
@@ -83,7 +83,7 @@ impl Grouper {
             Stmt::Let(_, expr) => matches!(expr, Expr::Uniform | Expr::Normal | Expr::Choose(_) | Expr::Follow { .. }),
             _ => !matches!(stmt, Stmt::If { .. } | Stmt::Check { .. }),
         };
-        let (mut earlier, mut is_closed) = (Few::new(), !stays_out(stmt) && !holds(stmt, stays_out));
+        let (mut earlier, mut is_closed) = (Few::new(), !stmt.any(stays_out));
         if is_closed {
             mentions(stmt, &mut |slot, writes| match self.held.get(&slot) {
                 // A folded write moves up, and must not pass anything that could see the old value.
@@ -104,7 +104,7 @@ impl Grouper {
             return;
         }
         // Once trials may have been sent away by what they rolled, their dice are no longer fresh.
-        if holds(stmt, |stmt| matches!(stmt, Stmt::Exit(_) | Stmt::Check { .. })) {
+        if stmt.any(|stmt| matches!(stmt, Stmt::Exit(_) | Stmt::Check { .. })) {
             return self.held.clear();
         }
         mentions(stmt, &mut |slot, writes| {
@@ -161,11 +161,6 @@ fn can_be_drawn(program: &Program, results: &[Slot]) -> bool {
         [only] => matches!(program.slot(*only).kind, Kind::Whole | Kind::Real),
         _ => results.iter().all(|&slot| program.slot(slot).kind == Kind::Whole),
     }
-}
-
-/// Whether `stmt`, or a statement in its blocks, passes `test`.
-fn holds(stmt: &Stmt, test: impl Fn(&Stmt) -> bool + Copy) -> bool {
-    test(stmt) || stmt.blocks().flatten().any(|inner| holds(inner, test))
 }
 
 /// Calls `each` on every slot that `stmt` and its blocks read, and with `true` on each that they write.

@@ -1,31 +1,8 @@
 //! Gives the successive values of one variable one slot, so that copies go and arrays change in place.
 
-use oddsmith_program::{Binary, Block, Expr, Kind, Label, Operand, Program, Slot, Stmt, visit, visit_mut};
+use oddsmith_program::{Binary, Block, Expr, Families, Kind, Label, Operand, Program, Slot, Stmt, visit, visit_mut};
 
 use super::facts::count_writes;
-
-/// Sets of numbers that can be joined.
-pub struct Groups(Vec<usize>);
-
-impl Groups {
-    pub fn new(count: usize) -> Self {
-        Self((0..count).collect())
-    }
-
-    pub fn leader(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    /// The leader of `a` leads both.
-    pub fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.leader(a), self.leader(b));
-        self.0[b] = a;
-    }
-}
 
 /// A slot, and the one whose place it would best take.
 struct Wish {
@@ -38,7 +15,7 @@ struct Wish {
 pub fn share_slots(program: &mut Program) {
     let (count, writes) = (program.slots.len(), count_writes(program));
     let wishes = wishes(program, &writes);
-    let mut families = Groups::new(count);
+    let mut families = Families::new(count);
     let mut wished = vec![false; count];
     for wish in &wishes {
         families.join(wish.slot, wish.source);
@@ -47,7 +24,7 @@ pub fn share_slots(program: &mut Program) {
     let family = (0..count).map(|slot| wished[slot].then(|| families.leader(slot) as u32)).collect();
     let mut clashes = Liveness::clashes(program, family);
 
-    let mut shared = Groups::new(count);
+    let mut shared = Families::new(count);
     let mut is_variable: Vec<bool> = writes.iter().map(|&writes| writes > 1).collect();
     let (copies, sums): (Vec<&Wish>, Vec<&Wish>) = wishes.iter().rev().partition(|wish| !wish.only_for_variables);
     for wish in copies.into_iter().chain(sums) {

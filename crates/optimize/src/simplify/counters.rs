@@ -2,9 +2,7 @@
 //!
 //! No test bounds a count of rounds, but a trial has only so many rounds. That takes away its overflow check.
 
-use oddsmith_program::{Binary, Expr, Operand, Program, ROUND_LIMIT, Range, Stmt};
-
-use super::coalesce::Groups;
+use oddsmith_program::{Binary, Expr, Families, Operand, Program, ROUND_LIMIT, Range, Stmt};
 
 /// A range past this is one that nothing has bounded.
 const LARGE: i64 = 1 << 40;
@@ -26,7 +24,7 @@ pub fn bound(program: &Program, ranges: &mut [Range]) {
     let is_real = |slot| program.slot(slot).kind.is_real();
     statements.retain(|&(slot, ..)| is_large(Operand::Slot(slot)) && !is_real(slot));
 
-    let (mut groups, mut steps) = (Groups::new(ranges.len()), Vec::new());
+    let (mut groups, mut steps) = (Families::new(ranges.len()), Vec::new());
     for (slot, expr, times) in statements {
         let (sources, step) = match *expr {
             Expr::Binary(Binary::Add, a, b) | Expr::Binary(Binary::Add, b, a) if !is_large(b) => ([a, a], of(b)),

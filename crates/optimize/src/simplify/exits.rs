@@ -1,6 +1,6 @@
 //! Turns "leave early, or else go on" into a plain `if` and `else`.
 
-use oddsmith_program::{Block, Label, Stmt, visit};
+use oddsmith_program::{Block, Label, Stmt, any};
 
 /// How deep a flat chain of exits may become.
 const DEEPEST: usize = 48;
@@ -54,7 +54,5 @@ pub fn always_leaves(block: &[Stmt]) -> bool {
 }
 
 pub fn leaves_for(label: Label, block: &[Stmt]) -> bool {
-    let mut found = false;
-    visit(block, &mut |stmt| found |= matches!(stmt, Stmt::Exit(left) if *left == label));
-    found
+    any(block, |stmt| matches!(stmt, Stmt::Exit(left) if *left == label))
 }

@@ -1,6 +1,6 @@
 //! Picks a form for each family of pools: those that are copied, joined or kept into one another.
 
-use oddsmith_program::{Die, Expr, Kind, Operand, Program, Range, Slot, Stmt, visit};
+use oddsmith_program::{Die, Expr, Families, Kind, Operand, Program, Range, Slot, Stmt, visit};
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
@@ -8,7 +8,6 @@ use super::faces::Faces;
 use super::list::List;
 use super::rows::Rows;
 use super::totals::Totals;
-use crate::survey::Families;
 
 /// The numbers and arrays that stand for a pool. The first is how many dice it has.
 pub type Pool = Vec<Operand>;
@@ -81,9 +80,9 @@ impl Forms {
             }
         });
         let mut forms = Self { pools: vec![PoolFacts::default(); program.slots.len()], forms: Vec::new() };
-        let mut heads = Families::new(program);
+        let mut heads = Families::new(program.slots.len());
         lets.iter().for_each(|&(slot, expr)| forms.note_reads(program, slot, expr, &mut heads));
-        let mut families: FxHashMap<Slot, Family> = FxHashMap::default();
+        let mut families: FxHashMap<usize, Family> = FxHashMap::default();
         for &(slot, expr) in &lets {
             let Some(pool) = pools_of(program, slot, expr).next() else { continue };
             let new = || Family {
@@ -94,7 +93,7 @@ impl Forms {
                 inspected: false,
                 edges: Some(Vec::new()),
             };
-            let family = families.entry(heads.head(pool)).or_insert_with(new);
+            let family = families.entry(heads.leader(pool.index())).or_insert_with(new);
             family.note(program, expr);
             if pool == slot {
                 family.faces = family.faces.union(program.slot(slot).range);
@@ -102,12 +101,12 @@ impl Forms {
             }
         }
         for &(slot, _) in lets.iter().filter(|(slot, _)| is_pool(program, *slot)) {
-            let head = heads.head(slot);
+            let head = heads.leader(slot.index());
             if let Some(family) = families.remove(&head) {
-                forms.pools[head.index()].form = Some(forms.forms.len());
+                forms.pools[head].form = Some(forms.forms.len());
                 forms.forms.push(family.form());
             }
-            forms.pools[slot.index()].form = forms.pools[head.index()].form;
+            forms.pools[slot.index()].form = forms.pools[head].form;
         }
         forms
     }
@@ -126,7 +125,7 @@ impl Forms {
                 let size = &mut self.pools[pool.index()].size;
                 size.read = size.read.max(if grows { 0 } else { read });
                 if is_pool(program, slot) {
-                    heads.join(slot, pool);
+                    heads.join(pool.index(), slot.index());
                 }
             }
         });

@@ -30,8 +30,7 @@ pub struct Tally {
 struct Metric {
     /// How to start counting it.
     empty: Bins,
-    /// The position of the member for no keys, and for each set of them.
-    plain: Option<usize>,
+    /// The position of the member for each set of keys.
     series: FxHashMap<Box<[i64]>, usize>,
 }
 
@@ -47,23 +46,17 @@ impl Tally {
     pub fn new(program: &Program) -> Self {
         let metrics = program.metrics.iter().map(|metric| {
             let limit = if metric.keys.is_empty() { MOST_VALUES } else { MOST_VALUES_IN_SERIES };
-            Metric { empty: Bins::new(metric.format == Format::Real, limit), plain: None, series: FxHashMap::default() }
+            Metric { empty: Bins::new(metric.format == Format::Real, limit), series: FxHashMap::default() }
         });
         Self { metrics: metrics.collect(), members: Vec::with_capacity(program.metrics.len()) }
     }
 
     pub fn counts(&mut self, metric: MetricId, keys: &[i64]) -> &mut Counts {
-        let Metric { empty, plain, series } = &mut self.metrics[metric];
-        let known = if keys.is_empty() { *plain } else { series.get(keys).copied() };
-        let at = known.unwrap_or_else(|| {
-            let at = self.members.len();
-            if keys.is_empty() {
-                *plain = Some(at)
-            } else {
-                _ = series.insert(keys.into(), at)
-            }
+        let Metric { empty, series } = &mut self.metrics[metric];
+        let at = series.get(keys).copied().unwrap_or_else(|| {
+            series.insert(keys.into(), self.members.len());
             self.members.push(Member { metric, keys: keys.into(), counts: Counts::new(empty.clone()), total: None });
-            at
+            self.members.len() - 1
         });
         &mut self.members[at].counts
     }
@@ -73,7 +66,7 @@ impl Tally {
         if self.members.len() <= MOST_WINDOWS {
             return;
         }
-        self.metrics.iter_mut().for_each(|metric| (metric.plain, metric.series) = (None, FxHashMap::default()));
+        self.metrics.iter_mut().for_each(|metric| metric.series = FxHashMap::default());
         for member in std::mem::take(&mut self.members).into_iter().filter(|member| member.counts.bins.dropped_bits > 0)
         {
             self.counts(member.metric, &member.keys).bins = member.counts.bins;

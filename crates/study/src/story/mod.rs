@@ -4,7 +4,7 @@ mod examples;
 mod trace;
 
 use oddsmith_compile::{Room, Story};
-use oddsmith_program::{Block, Failure, Interpreter, Program, Stmt, visit, visit_mut};
+use oddsmith_program::{Block, Failure, Interpreter, Program, Stmt, any, visit_mut};
 use oddsmith_results::{Example, Setting};
 use oddsmith_syntax::ast::Expr;
 
@@ -58,9 +58,7 @@ impl Script<'_> {
 }
 
 fn says(block: &Block) -> bool {
-    let mut found = false;
-    visit(block, &mut |stmt| found |= matches!(stmt, Stmt::Say(_)));
-    found
+    any(block, |stmt| matches!(stmt, Stmt::Say(_)))
 }
 
 impl Teller {
