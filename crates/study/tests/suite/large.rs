@@ -145,3 +145,25 @@ fn a_label_that_can_never_match_is_an_error_at_any_point() {
         sweep tag in [\"orc\", \"elf\"], a in 1..600";
     assert!(failure(text, &exact()).contains("nothing can be \"gobln\""));
 }
+
+#[test]
+fn best_play_is_solved_afresh_at_every_point_of_a_large_sweep() {
+    let text = "param edge = 0; param fee = 1
+        let first = d10 + edge
+        let mine = if choose(true, false) { first } else { d12 - fee }
+        record score = mine - if oppose(true, false) { d6 } else { fee }
+        play to maximize score\nsweep edge in -20..19, fee in 0..29";
+    for (x, fee, run) in grid(&run(text, &exact())) {
+        let mine: f64 = (1..=10).map(|face| (f64::from(face) + x - 20.0).max(6.5 - fee) / 10.0).sum();
+        assert!((mean(run, "score").unwrap().value - (mine - fee.max(3.5))).abs() < 1e-9, "at {x}, {fee}");
+    }
+}
+
+#[test]
+fn a_balance_among_many_runs_finds_the_crossing() {
+    let text = "param wall = 500 in 1..2000; param bonus = 3\nrecord hit = d1000 + bonus > wall
+        balance wall in 1..2000 until prob(hit) == 25%\nsweep wall in 1..120, bonus in 0..9";
+    let balance = &run(text, &exact()).balances[0];
+    assert_eq!(balance.crossings.len(), 1);
+    assert_eq!(balance.points[balance.crossings[0].closest].setting.as_number(), Some(1003.0 - 250.0));
+}
