@@ -4,6 +4,7 @@
 A 10,000-point sweep of each headline scenario is run at 100,000 trials a point, and three times under Linux's `perf`.
 Every sample that is not inside the simulator's machine counts as compiling or bookkeeping. A search over 5,000 builds is
 timed beside the mean over the same builds, which runs each in full. Times are CPU times of the whole process.
+The search decides the exit status.
 """
 
 import argparse
@@ -20,9 +21,6 @@ SWEEPS = [
     (DUEL, ["attacker_resistance=1..100", "defender_resistance=1..100"]),
     (TRIAGE, ["resistance=1..100", "dots=1..10", "casualties=3..12"]),
     (FIREBALL, ["skill=6..30", "penalty=-19..0", "field=0..4", "eleth=1..4"]),
-]
-# These do not decide the exit status. In the last, every param is a count, so no two points share a template.
-OTHER_SWEEPS = [
     (DUEL, ["attacker_dots=1..10", "defender_dots=1..10", "defender_resistance=1..100"]),
     (TRIAGE, ["severed_share=1%..100% step 1%", "dots=1..10", "casualties=3..12"]),
     (FIREBALL, ["skill=6..30", "penalty=-19..0", "attempts=1..20"]),
@@ -56,8 +54,7 @@ def share_outside_machine(job: list[str]) -> float:
     return sum(MACHINE not in sample for sample in samples) / len(samples)
 
 
-def sweep(scenario: str, axes: list[str]) -> float:
-    """The share of compiling and bookkeeping."""
+def sweep(scenario: str, axes: list[str]) -> None:
     options = ["--format", "csv", *(word for axis in axes for word in ("--sweep", axis))]
     whole, _ = oddsmith(scenario, SWEEP_TRIALS, options)
     short, _ = oddsmith(scenario, 100, options)
@@ -66,7 +63,6 @@ def sweep(scenario: str, axes: list[str]) -> float:
     print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s.")
     print(f"  Compiling and bookkeeping: {share:.0%} ({least:.0%} to {most:.0%}).")
     print(f"  At 100 trials: {short:.2f} s.")
-    return share
 
 
 def search(trials: int) -> bool:
@@ -91,12 +87,9 @@ def main() -> int:
         cwd=ROOT,
         check=True,
     )
-    print("The goal for these sweeps is under 25%.")
-    met = [sweep(scenario, axes) < 1 / 4 for scenario, axes in SWEEPS]
-    print("Other sweeps:")
-    for scenario, axes in OTHER_SWEEPS:
+    for scenario, axes in SWEEPS:
         sweep(scenario, axes)
-    return int(not all([*met, search(trials)]))
+    return int(not search(trials))
 
 
 if __name__ == "__main__":

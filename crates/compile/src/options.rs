@@ -1,13 +1,14 @@
 //! What a caller can ask of one compilation.
 
+use oddsmith_check::ITEM_LIMIT;
+use oddsmith_check::study::Probe;
 use oddsmith_program::{Blame, Failure};
-use oddsmith_syntax::{Span, ast};
+use oddsmith_syntax::Span;
 
 #[derive(Clone, Default)]
 pub struct Options<'a> {
-    /// Expressions on metrics, each maybe with an `if` after it. Each becomes a hidden metric, recorded in
-    /// the trials where its condition holds and every metric that it reads was recorded.
-    pub probes: &'a [&'a ast::Expr],
+    /// Each becomes a hidden metric, after the scenario's own.
+    pub probes: &'a [&'a Probe],
     pub story: Story,
     pub room: Room,
 }
@@ -31,7 +32,7 @@ pub struct Room(Vec<Span>);
 
 impl Room {
     /// The guesses at a length, the last of which is the limit.
-    pub(crate) const LENGTHS: [i64; 5] = [24, 256, 2_048, 16_384, crate::ITEM_LIMIT];
+    pub(crate) const LENGTHS: [i64; 5] = [24, 256, 2_048, 16_384, ITEM_LIMIT];
 
     /// Room for the trial that ended in `failure`, if room is what it lacked.
     pub fn more(&self, failure: &Failure) -> Option<Room> {

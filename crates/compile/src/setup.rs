@@ -1,50 +1,50 @@
-//! A scenario with its params fixed: the values of its consts and params, each worked out when first read.
+//! A scenario with its params fixed.
 
-use std::cell::{Cell, Ref, RefCell};
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::cell::RefCell;
 
+use oddsmith_check::tree::{Expr, Node, Test, Tree};
+use oddsmith_check::{Constant, GlobalId, Kind, Number};
 use oddsmith_program::Program;
-use oddsmith_syntax::Diagnostic;
-use oddsmith_syntax::ast::{self, Declared};
+use oddsmith_syntax::{Diagnostic, FileId, Sources};
 
-use crate::lower::{Built, Compiler};
-use crate::module::{Global, MAIN};
-use crate::value::{List, Value};
-use crate::{Constant, Options, Param, Room, Scenario};
+use crate::globals::Globals;
+use crate::lower::{self, Input};
+use crate::options::{Options, Room};
+use crate::param::{Param, ParamInfo, ParamRange};
+use crate::setting::{admit, items, not_a_param, placed, resolve};
+
+/// The scenario's own file.
+const MAIN: FileId = FileId(0);
 
 pub struct Setup<'s> {
-    pub(crate) scenario: &'s Scenario,
-    pub(crate) settings: Vec<(Param, Constant)>,
-    /// The values that rest on a param. The scenario keeps the others, for every setup.
-    values: RefCell<BTreeMap<Global, Value>>,
-    /// Whether what is being worked out has read a param.
-    reads_param: Cell<bool>,
-    /// The declarations that are being worked out, to catch one that needs itself.
-    waiting: RefCell<Vec<Global>>,
-    /// How deep the compilers are that wait on this setup, all together.
-    pub(crate) depth: Cell<usize>,
+    tree: &'s Tree,
+    sources: &'s Sources,
+    globals: Globals<'s>,
 }
 
 impl<'s> Setup<'s> {
-    pub(crate) fn new(scenario: &'s Scenario, settings: &[(Param, Constant)]) -> Result<Self, Diagnostic> {
-        let (values, reads_param, waiting, depth) = Default::default();
-        let setup = Self { scenario, settings: settings.to_vec(), values, reads_param, waiting, depth };
-        settings.iter().try_for_each(|(param, _)| setup.value(param).map(drop))?;
+    pub(crate) fn new(globals: Globals<'s>, sources: &'s Sources) -> Result<Self, Diagnostic> {
+        let setup = Self { tree: globals.tree, sources, globals };
+        setup.settings_in_force().iter().try_for_each(|(param, _)| setup.value(param).map(drop))?;
         Ok(setup)
     }
 
-    /// Any constant expression, as if it stood in the scenario's own file.
-    pub fn evaluate(&self, expr: &ast::Expr) -> Result<Constant, Diagnostic> {
-        self.constant(MAIN, expr).map(Constant)
+    pub fn settings_in_force(&self) -> &[(Param, Constant)] {
+        &self.globals.settings
+    }
+
+    /// Any expression that is known before a roll.
+    pub fn evaluate(&self, expr: &Expr) -> Result<Constant, Diagnostic> {
+        self.globals.reader().evaluate(expr)
     }
 
     /// The first `require` that these params do not meet.
     pub fn ruled_out(&self) -> Result<Option<Diagnostic>, Diagnostic> {
-        let modules = self.scenario.modules.0.iter().enumerate();
-        for (module, claim) in modules.flat_map(|(id, it)| it.file.requirements.iter().map(move |claim| (id, claim))) {
-            if let Some(unmet) = self.working(module, claim.test.span, |compiler| compiler.requirement(claim))? {
-                return Ok(Some(unmet));
+        for claim in &self.tree.requirements {
+            if let Some(message) = self.globals.reader().walk(claim.test.span, |walker| walker.unmet(claim))? {
+                return Ok(Some(
+                    Diagnostic::new(claim.test.span, message).help("set the params to values that meet it"),
+                ));
             }
         }
         Ok(None)
@@ -52,129 +52,148 @@ impl<'s> Setup<'s> {
 
     pub fn compile(&self, options: &Options) -> Result<Program, Diagnostic> {
         self.work_out_own_declarations()?;
-        Compiler::program(self, options, &mut None, |compiler| compiler.trial())
+        lower::trial(&self.input(&|id| self.globals.value(id), options))
     }
 
-    pub fn compile_test(&self, test: &ast::Test, room: Room) -> Result<Program, Diagnostic> {
-        Compiler::program(self, &Options { room, ..Options::default() }, &mut None, |compiler| compiler.test(test))
+    /// As [`Setup::compile`], with the params that the Program and the values of `others` rest on.
+    pub fn compile_noting(&self, options: &Options, others: &[&Expr]) -> Result<(Program, Vec<GlobalId>), Diagnostic> {
+        self.work_out_own_declarations()?;
+        let reader = RefCell::new(self.globals.reader());
+        let program = lower::trial(&self.input(&|id| reader.borrow_mut().read(id), options))?;
+        let mut reader = reader.into_inner();
+        others.iter().try_for_each(|expr| reader.evaluate(expr).map(drop))?;
+        Ok((program, reader.params_read()))
     }
 
-    /// A mistake in a declaration shows even if nothing reads it. Going in order also keeps a long
+    pub fn compile_test(&self, test: &Test, room: Room) -> Result<Program, Diagnostic> {
+        lower::test(&self.input(&|id| self.globals.value(id), &Options { room, ..Options::default() }), test)
+    }
+
+    fn input<'a>(
+        &'a self,
+        globals: &'a dyn Fn(GlobalId) -> Result<Constant, Diagnostic>,
+        options: &'a Options,
+    ) -> Input<'a> {
+        Input { tree: self.tree, sources: self.sources, globals, options }
+    }
+
+    /// A mistake in a declaration or a `use` shows even if nothing reads it. Going in order also keeps a long
     /// chain of consts from nesting.
-    pub(crate) fn work_out_own_declarations(&self) -> Result<(), Diagnostic> {
-        for (index, declaration) in self.scenario.file().declarations.iter().enumerate() {
-            match declaration.kind {
-                Declared::Function(_) => {}
-                Declared::Use { .. } => self.check_defaults(Global { module: MAIN, index })?,
-                _ => drop(self.global(Global { module: MAIN, index })?),
+    fn work_out_own_declarations(&self) -> Result<(), Diagnostic> {
+        let is_overridden =
+            |id| self.tree.param(id).is_some_and(|param| param.overrides.iter().any(|it| it.param.span.file == MAIN));
+        let mut own = self.tree.global_ids().filter(|&id| self.tree.global(id).own || is_overridden(id));
+        own.try_for_each(|id| self.globals.value(id).map(drop))
+    }
+
+    /// The param, or the part of one, that `name` stands for.
+    pub fn param(&self, name: &Expr) -> Result<Param, Diagnostic> {
+        match name.param().filter(|&id| self.tree.param(id).is_some()) {
+            None => Err(not_a_param(name)),
+            // Its default need not be sound, since it is about to be set.
+            Some(id) if matches!(name.node, Node::Global(_)) => Ok(Param::whole(self.tree, id)),
+            Some(id) => Ok(resolve(self.tree, name, &self.globals.value(id)?, &mut |it| self.evaluate(it))?.0),
+        }
+    }
+
+    pub fn value(&self, param: &Param) -> Result<Constant, Diagnostic> {
+        placed(param.read(self.globals.value(param.global)?), self.tree.global(param.global).span)
+    }
+
+    /// What `value` sets `param` to. A label may pick an enum's value, or a row of the param's range.
+    pub fn setting(&self, param: &Param, value: &Expr) -> Result<Constant, Diagnostic> {
+        let current = self.value(param)?;
+        admit(self.tree, (param, &current), (self.evaluate(value)?, value.span), &mut |it| self.evaluate(it))
+    }
+
+    /// As [`Setup::setting`], for each item of a list or range.
+    pub fn settings(&self, param: &Param, values: &Expr) -> Result<Vec<Constant>, Diagnostic> {
+        if let Node::List(written) = &values.bare().node
+            && written.is_sorted_by_key(|(position, _)| position)
+        {
+            return written.iter().map(|(_, item)| self.setting(param, item)).collect();
+        }
+        let current = self.value(param)?;
+        let admit = |item| admit(self.tree, (param, &current), (item, values.span), &mut |it| self.evaluate(it));
+        items(&self.evaluate(values)?, values)?.into_iter().map(admit).collect()
+    }
+
+    /// The params and parts of params that `expr` names outright.
+    pub fn params_named(&self, expr: &Expr) -> Vec<Param> {
+        let (mut found, mut owners) = (Vec::new(), Vec::new());
+        expr.visit(&mut |part| {
+            let is_owner = owners.iter().any(|owner| std::ptr::eq(*owner, part));
+            let param = (!is_owner && part.param().is_some()).then(|| self.param(part).ok()).flatten();
+            // To name `cost[1]` is not to name all of `cost`.
+            if let Node::Field(owner, _) | Node::Item(owner, _) | Node::As(owner) = &part.node
+                && (is_owner || param.is_some())
+            {
+                owners.push(&**owner);
+            }
+            found.extend(param);
+        });
+        found
+    }
+
+    /// As [`Setup::params_named`], with those that it reads here through consts and functions.
+    pub fn params_read(&self, expr: &Expr) -> Vec<Param> {
+        let (named, mut reader) = (self.params_named(expr), self.globals.reader());
+        // A mistake may be only at these settings, and what was read before it still counts.
+        _ = reader.evaluate(expr);
+        let others = reader.params_read().into_iter().filter(|&id| named.iter().all(|param| param.global != id));
+        others.map(|id| Param::whole(self.tree, id)).chain(named.iter().cloned()).collect()
+    }
+
+    /// The whole params that the settings change, of those that `count`, with their values and in order of name.
+    ///
+    /// A param is left out if it would have its value without being set. Binding the rest gives the same values.
+    pub fn changes(&self, counts: impl Fn(GlobalId) -> bool) -> Result<Vec<(Param, Constant)>, Diagnostic> {
+        let mut ids: Vec<_> = self.settings_in_force().iter().map(|(param, _)| param.global).collect();
+        ids.retain(|&id| counts(id));
+        ids.sort_by_key(|&id| (&self.tree.global(id).name, id));
+        ids.dedup();
+        let whole = |id| Ok((Param::whole(self.tree, id), self.globals.value(id)?));
+        let mut changes = ids.iter().copied().map(whole).collect::<Result<Vec<_>, Diagnostic>>()?;
+        // One at a time, since two defaults may read each other.
+        for id in ids {
+            let others = changes.iter().filter(|(param, _)| param.global != id).cloned().collect();
+            let unset = self.globals.under(others);
+            if unset.value(id).ok() == Some(self.globals.value(id)?) {
+                changes = unset.settings;
             }
         }
-        Ok(())
+        Ok(changes)
     }
 
-    pub(crate) fn constant(&self, module: usize, expr: &ast::Expr) -> Result<Value, Diagnostic> {
-        self.working(module, expr.span, |compiler| match compiler.value(expr)? {
-            Value::Pool(pool) => Ok(pool.total().into()),
-            value => Ok(value),
-        })
+    /// The scenario's own params, then those of rule sets that have been read so far.
+    pub fn params(&self) -> Result<Vec<ParamInfo>, Diagnostic> {
+        let params = self.tree.global_ids().filter(|&id| self.tree.param(id).is_some());
+        let (own, mut others): (Vec<_>, Vec<_>) = params.partition(|&id| self.tree.global(id).own);
+        others.retain(|&id| self.globals.has_read(id));
+        own.into_iter().chain(others).map(|id| self.describe(id)).collect()
     }
 
-    /// Does `work` in which nothing may be rolled.
-    pub(crate) fn working<T>(
-        &self,
-        module: usize,
-        span: oddsmith_syntax::Span,
-        work: impl FnOnce(&mut Compiler) -> Built<T>,
-    ) -> Result<T, Diagnostic> {
-        Compiler::before_any_roll(self, module, span, work)
+    fn describe(&self, id: GlobalId) -> Result<ParamInfo, Diagnostic> {
+        let (global, value) = (self.tree.global(id), self.globals.value(id)?);
+        let range = self.tree.param(id).and_then(|param| param.range.as_ref());
+        let range = range.map(|range| param_range(&self.globals.range(id, range)?, range, &value)).transpose()?;
+        let (param, description) = (Param::whole(self.tree, id), global.description.clone());
+        Ok(ParamInfo { param, description, own: global.own, value, range })
     }
+}
 
-    /// The value of a const, param or table, the list of an enum, or the default record of a type.
-    pub(crate) fn global(&self, global: Global) -> Result<Value, Diagnostic> {
-        let modules = &self.scenario.modules;
-        let (settled, is_param) = (&modules.settled(global).value, modules.is_param(global));
-        if let Some(value) = settled.get().filter(|_| !is_param) {
-            return Ok(value.clone());
-        }
-        if let Some(value) = self.values.borrow().get(&global) {
-            self.reads_param.set(true);
-            return Ok(value.clone());
-        }
-        let is_set = self.settings.iter().any(|(param, _)| param.global == global);
-        let value =
-            if is_set { self.work_out_once(global)? } else { self.kept(settled, || self.work_out_once(global))? };
-        if self.rests_on_params(global) {
-            self.reads_param.set(true);
-            self.values.borrow_mut().insert(global, value.clone());
-        }
-        Ok(value)
-    }
-
-    /// For a declaration that has been worked out.
-    pub(crate) fn rests_on_params(&self, global: Global) -> bool {
-        self.scenario.modules.is_param(global) || self.scenario.modules.settled(global).value.get().is_none()
-    }
-
-    /// What `work` gives. If it reads no param, that is kept for every setup.
-    pub(crate) fn kept(
-        &self,
-        settled: &OnceLock<Value>,
-        work: impl FnOnce() -> Result<Value, Diagnostic>,
-    ) -> Result<Value, Diagnostic> {
-        if let Some(value) = settled.get() {
-            return Ok(value.clone());
-        }
-        let (value, reads_param) = self.noting_params(work);
-        value.map(|value| if reads_param { value } else { settled.get_or_init(|| value).clone() })
-    }
-
-    /// What `work` gives, and whether it read a param other than through [`Setup::on_trail`].
-    pub(crate) fn noting_params<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
-        let outer_reads_param = self.reads_param.replace(false);
-        let (done, reads_param) = (work(), self.reads_param.get());
-        self.reads_param.set(outer_reads_param || reads_param);
-        (done, reads_param)
-    }
-
-    /// As [`Setup::global`], for a reader whose trail has a note of it.
-    pub(crate) fn on_trail(&self, global: Global) -> Result<Value, Diagnostic> {
-        let reads_param = self.reads_param.get();
-        let value = self.global(global);
-        self.reads_param.set(reads_param);
-        value
-    }
-
-    /// The values that rest on a param, and have been worked out so far.
-    pub(crate) fn values(&self) -> Ref<'_, BTreeMap<Global, Value>> {
-        self.reads_param.set(true);
-        self.values.borrow()
-    }
-
-    fn work_out_once(&self, global: Global) -> Result<Value, Diagnostic> {
-        let name = &self.scenario.modules.declaration(global).name;
-        if self.waiting.borrow().contains(&global) {
-            return Err(Diagnostic::new(name.span, format!("`{}` needs its own value to be worked out", name.name))
-                .help("build it from other params and consts"));
-        }
-        self.waiting.borrow_mut().push(global);
-        let value = self.work_out(global);
-        self.waiting.borrow_mut().pop();
-        value
-    }
-
-    fn work_out(&self, global: Global) -> Result<Value, Diagnostic> {
-        let of = &self.scenario.modules.0[global.module].types[global.index];
-        match (&self.scenario.modules.declaration(global).kind, of) {
-            (Declared::Const(expr), _) => self.constant(global.module, expr),
-            (Declared::Param { default, range }, _) => self.param_value(global, default, range.as_ref()),
-            (Declared::Type(fields), Some(of)) => {
-                let defaults = fields
-                    .iter()
-                    .map(|(_, default)| self.working(global.module, default.span, |compiler| compiler.item(default)));
-                Ok(Value::Record(of.clone(), Arc::new(defaults.collect::<Result<_, _>>()?)))
-            }
-            (_, Some(of)) => Ok(List::of((0..of.members.len()).map(|position| of.value(position)).collect()).into()),
-            _ => Ok(Value::Nothing),
-        }
-    }
+/// `allowed` is the value of `written`, which is the range of a param that is now `value`.
+fn param_range(allowed: &Constant, written: &Expr, value: &Constant) -> Result<ParamRange, Diagnostic> {
+    let Constant::Range(range) = allowed else { return items(allowed, written).map(ParamRange::Choices) };
+    let numbers = [value.number(), Some(range.low), Some(range.step.unwrap_or(range.high))];
+    let mut percent = false;
+    written.visit(&mut |part| percent |= part.is_percent());
+    Ok(ParamRange::Interval {
+        low: range.low.approximate(),
+        high: range.high.approximate(),
+        step: range.step.map(Number::approximate),
+        whole: written.kind != Kind::Range { countable: false }
+            && numbers.iter().all(|number| number.and_then(Number::integer).is_some()),
+        percent,
+    })
 }

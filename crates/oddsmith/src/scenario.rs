@@ -80,7 +80,7 @@ impl Scenario {
 
     /// Whether it records nothing, as a rule set does.
     pub fn records_nothing(&self) -> bool {
-        self.compiled.metrics().is_empty()
+        self.compiled.tree().metrics.is_empty()
     }
 
     /// Runs it and its studies.
@@ -106,8 +106,9 @@ impl Scenario {
     }
 
     /// Looks for mistakes without running its studies, and runs its `test` blocks.
-    pub fn check(&self) -> Result<Vec<Test>, Error> {
-        let tests = on_pool(|| oddsmith_study::check(&self.compiled, Watch::default())).map_err(|e| self.error(&e))?;
+    pub fn check(&mut self) -> Result<Vec<Test>, Error> {
+        let tests =
+            on_pool(|| oddsmith_study::check(&mut self.compiled, Watch::default())).map_err(|e| self.error(&e))?;
         Ok(tests
             .into_iter()
             .map(|test| Test { name: test.name, error: test.error.map(|error| self.error(&error)) })

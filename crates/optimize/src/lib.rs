@@ -1,9 +1,18 @@
 //! Makes an oddsmith Program faster without changing what it means.
 
-mod fill;
+mod dead;
+mod facts;
 mod fold;
 mod simplify;
+mod specialize;
 
-pub use fill::fill_in;
+use oddsmith_program::Program;
+
 pub use fold::{FoldCache, fold_chance};
-pub use simplify::simplify;
+pub use simplify::streamline;
+pub use specialize::{Limits, specialize};
+
+/// A Program with the same odds and the same errors, and less to do.
+pub fn simplify(program: Program) -> Program {
+    streamline(specialize(program, Limits::default()))
+}

@@ -58,9 +58,6 @@ pub enum Expr {
     /// A constant list of wholes or reals, read at a position.
     Table(Arc<[i64]>, Operand),
 
-    /// A whole number that a template leaves open. It is filled in before any engine sees the Program.
-    Input(usize),
-
     /// One outcome of a distribution that is known ahead.
     Draw(Arc<Odds>),
     /// One die with this many sides (at least 1), numbered from 1.
@@ -79,6 +76,8 @@ pub enum Expr {
 
     /// An array with these items.
     Array(Arc<[i64]>),
+    /// An array as long as its slot, in which every item is this word.
+    Vacant(i64),
     Load {
         array: Slot,
         at: Operand,
@@ -191,7 +190,7 @@ impl std::hash::Hash for Policy {
 macro_rules! walk {
     ($expr:expr, $scalar:ident, $holder:ident, $decision:ident) => {
         match $expr {
-            Expr::Input(_) | Expr::Draw(_) | Expr::Uniform | Expr::Normal | Expr::Array(_) => {}
+            Expr::Draw(_) | Expr::Uniform | Expr::Normal | Expr::Array(_) | Expr::Vacant(_) => {}
             Expr::Copy(a)
             | Expr::Unary(_, a)
             | Expr::Table(_, a)

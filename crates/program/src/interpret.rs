@@ -8,7 +8,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use crate::{
     Die, Expr, Failure, Format, Kind, Label, MetricId, Odds, Operand, Program, ROUND_LIMIT, Shown, Site, Slot, Stmt,
-    from_real, to_real,
+    from_real, order, to_real,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,14 +77,16 @@ impl<'a> Interpreter<'a> {
     fn stmt(&mut self, stmt: &'a Stmt) -> Result<(), Stop> {
         self.steps += 1;
         match stmt {
-            Stmt::Let(slot, expr @ Expr::Roll { .. }) => {
-                self.items[slot.index()] = self.holder(*slot, expr);
-                self.steps += self.items[slot.index()].len() as u64;
+            Stmt::Let(slot, expr) => {
+                match self.program.slot(*slot).kind {
+                    Kind::Whole | Kind::Real => self.words[slot.index()] = self.word(expr),
+                    Kind::Array { .. } | Kind::Pool { .. } => self.items[slot.index()] = self.holder(*slot, expr),
+                }
+                if let Expr::Roll { .. } = expr {
+                    self.steps += self.held(*slot).len() as u64;
+                }
+                debug_assert!(self.fits(*slot, expr), "{slot:?}, {:?}, cannot hold {expr:?}", self.program.slot(*slot));
             }
-            Stmt::Let(slot, expr) => match self.program.slot(*slot).kind {
-                Kind::Whole | Kind::Real => self.words[slot.index()] = self.word(expr),
-                Kind::Array { .. } | Kind::Pool { .. } => self.items[slot.index()] = self.holder(*slot, expr),
-            },
             Stmt::If { test, then, otherwise } => self.block(if self.read(*test) != 0 { then } else { otherwise })?,
             Stmt::Loop { times, body, site } => {
                 self.loops.push((site, 0));
@@ -112,14 +114,29 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
+    /// Whether what `expr` has just given to `slot` is as the Program says.
+    fn fits(&self, slot: Slot, expr: &Expr) -> bool {
+        let (info, items) = (self.program.slot(slot), self.held(slot));
+        let new = match (info.kind, expr) {
+            (Kind::Whole | Kind::Real, _) => std::slice::from_ref(&self.words[slot.index()]),
+            (Kind::Pool { most }, _) if items.len() as u64 > most => return false,
+            (_, &Expr::Store { array, at, .. } | &Expr::Adjust { array, at, .. }) if array == slot => {
+                items.get(self.read(at) as usize).map_or(&[][..], std::slice::from_ref)
+            }
+            _ => items,
+        };
+        new.iter().all(|&word| info.range.contains(word))
+    }
+
     fn round(&mut self, body: &'a [Stmt]) -> Result<(), Stop> {
+        self.block(body)?;
         self.rounds += 1;
         self.loops.last_mut().expect("a round is inside a loop").1 += 1;
         if self.rounds > ROUND_LIMIT {
             let (site, _) = self.loops.iter().max_by_key(|(_, rounds)| rounds).expect("a round is inside a loop");
             return Err(Stop::Failed(Failure::endless(site)));
         }
-        self.block(body)
+        Ok(())
     }
 
     fn show(&self, shown: &Shown) -> String {
@@ -190,22 +207,13 @@ impl<'a> Interpreter<'a> {
         match *expr {
             Expr::Copy(Operand::Slot(slot)) => self.held(slot).to_vec(),
             Expr::Array(ref items) => items.to_vec(),
+            Expr::Vacant(word) => vec![word; self.program.slot(target).kind.rows()],
             Expr::Store { array, at, value } => self.changed(target, array, at, self.read(value)),
             Expr::Adjust { array, at, by } => {
                 let value = self.item(self.held(array), at).saturating_add(self.read(by));
                 self.changed(target, array, at, value)
             }
-            Expr::Order { keys, len } => {
-                let real = matches!(self.program.slot(keys).kind, Kind::Array { real: true, .. });
-                let (keys, len) = (self.held(keys), self.read(len));
-                let mut order: Vec<usize> = (0..keys.len().min(len as usize)).collect();
-                order.sort_by(|&a, &b| match real {
-                    true => to_real(keys[b]).total_cmp(&to_real(keys[a])),
-                    false => keys[b].cmp(&keys[a]),
-                });
-                order.resize(keys.len(), 0);
-                order.into_iter().map(|at| at as i64).collect()
-            }
+            Expr::Order { keys, len } => order(self.held(keys), self.read(len), self.program.slot(keys).kind.is_real()),
             Expr::Roll { dice, ref die } => {
                 let mut pool = Vec::new();
                 (0..self.read(dice)).for_each(|_| self.roll(die, &mut pool));

@@ -8,7 +8,6 @@ mod expr;
 mod families;
 mod fault;
 mod interpret;
-mod network;
 mod odds;
 mod ops;
 mod print;
@@ -16,21 +15,23 @@ mod program;
 mod range;
 mod reduce;
 mod shown;
+mod sorting;
+mod verify;
 
 pub use distribution::{Distribution, GroupSums, Outcome};
 pub use expr::{Decision, Expr, Operand, Policy, Side, Slot};
 pub use families::Families;
 pub use fault::{Blame, Failure, Fault, Site};
 pub use interpret::{Interpreter, Recorded};
-pub use network::exchanges;
 pub use odds::{Die, Explosion, Odds};
 pub use ops::{Binary, Unary, from_real, tidy, to_real};
 pub use program::{Block, Goal, Kind, Label, Metric, MetricId, Program, SlotInfo, Stmt, any, visit, visit_mut};
 pub use range::Range;
 pub use shown::{Format, Message, Piece, Shown, decimal};
+pub use sorting::{exchanges, order};
 
 /// Whole numbers are exact below this size, and an error from there on.
 pub const WHOLE_LIMIT: i64 = 1 << 53;
 
-/// The most loop rounds in one trial, over all its loops.
+/// The most loop rounds in one trial, over all its loops. A round counts when it reaches the end of the loop's body.
 pub const ROUND_LIMIT: u64 = 10_000_000;

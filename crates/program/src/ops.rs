@@ -31,6 +31,8 @@ pub enum Binary {
     Mod,
     /// A negative exponent gives 0.
     Pow,
+    /// The greatest common divisor of the two sizes. With 0 it gives the other.
+    Gcd,
     Min,
     Max,
     Eq,
@@ -77,6 +79,13 @@ fn difference(a: f64, b: f64) -> f64 {
     if same(a, b) && a.is_finite() && b.is_finite() { 0.0 } else { a - b }
 }
 
+fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
 /// Rounds to 12 significant digits.
 pub fn tidy(real: f64) -> f64 {
     const TENS: [f64; 23] = [
@@ -114,6 +123,10 @@ impl Unary {
         }
     }
 
+    pub fn reads_real(self) -> bool {
+        !matches!(self, Unary::Not | Unary::Abs | Unary::ToReal)
+    }
+
     pub fn gives_real(self) -> bool {
         !matches!(self, Unary::Not | Unary::Abs | Unary::Floor | Unary::IsFinite)
     }
@@ -137,6 +150,7 @@ impl Binary {
             Binary::Pow if b < 0 => 0,
             // Past 64 only the exponent's parity matters.
             Binary::Pow => a.saturating_pow(b.min(64 + b % 2) as u32),
+            Binary::Gcd => gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().unwrap_or(i64::MAX),
             Binary::Min => a.min(b),
             Binary::Max => a.max(b),
             Binary::Eq => (a == b).into(),
@@ -158,6 +172,10 @@ impl Binary {
         }
     }
 
+    pub fn reads_real(self) -> bool {
+        self.gives_real() || matches!(self, Binary::RealEq | Binary::RealLt | Binary::RealLe)
+    }
+
     pub fn gives_real(self) -> bool {
         use Binary::*;
         matches!(self, RealAdd | RealSub | RealMul | RealDiv | RealPow | RealMin | RealMax)
@@ -165,7 +183,7 @@ impl Binary {
 
     pub fn commutes(self) -> bool {
         use Binary::*;
-        matches!(self, Add | Mul | Min | Max | Eq | Ne | And | Or | RealAdd | RealMul | RealEq)
+        matches!(self, Add | Mul | Gcd | Min | Max | Eq | Ne | And | Or | RealAdd | RealMul | RealEq)
     }
 }
 
@@ -177,6 +195,13 @@ mod tests {
     fn division_rounds_down_and_mod_follows_the_divisor() {
         for (a, b, quotient, rest) in [(7, 2, 3, 1), (-7, 2, -4, 1), (7, -2, -4, -1), (-7, -2, 3, -1), (6, -3, -2, 0)] {
             assert_eq!((Binary::Div.apply(a, b), Binary::Mod.apply(a, b)), (quotient, rest));
+        }
+    }
+
+    #[test]
+    fn a_common_divisor_has_no_sign() {
+        for (a, b, divisor) in [(12, 18, 6), (-12, 18, 6), (7, -5, 1), (0, -4, 4), (0, 0, 0), (i64::MIN, 0, i64::MAX)] {
+            assert_eq!(Binary::Gcd.apply(a, b), divisor);
         }
     }
 

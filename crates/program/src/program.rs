@@ -38,6 +38,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// How many items an array has. Anything else counts as one.
+    pub fn rows(self) -> usize {
+        if let Kind::Array { len, .. } = self { len } else { 1 }
+    }
+
     /// Whether its words are the bits of reals, which have no range.
     pub fn is_real(self) -> bool {
         matches!(self, Kind::Real | Kind::Array { real: true, .. })

@@ -41,6 +41,11 @@ impl Range {
         if self.is_empty() { 0 } else { self.high.abs_diff(self.low).saturating_add(1) }
     }
 
+    /// A word in it, for a place that holds nothing.
+    pub fn filler(self) -> i64 {
+        0.clamp(self.low.min(self.high), self.high)
+    }
+
     /// The largest size of a number in it.
     pub fn magnitude(self) -> i64 {
         self.low.saturating_abs().max(self.high.saturating_abs())
@@ -111,6 +116,12 @@ impl Binary {
                     most,
                 )
             }
+            Gcd if a.contains(0) && b.contains(0) => Range::new(0, a.magnitude().max(b.magnitude())),
+            // It divides any operand that is not 0.
+            Gcd => Range::new(
+                1,
+                [a, b].iter().filter(|it| !it.contains(0)).fold(i64::MAX, |most, it| most.min(it.magnitude())),
+            ),
             Eq => Range::verdict(false, apart),
             Ne => Range::verdict(apart, false),
             Lt => Range::verdict(a.high < b.low, a.low >= b.high),
@@ -149,8 +160,9 @@ impl Expr {
             Expr::Draw(odds) => odds.range(),
             Expr::Die(sides) => Range::new(1, of(*sides).high.max(1)),
             Expr::Chance { .. } | Expr::RealChance(_) => Range::TRUTH,
-            Expr::Input(_) | Expr::Uniform | Expr::Normal => Range::ANY,
+            Expr::Uniform | Expr::Normal => Range::ANY,
             Expr::Array(items) => Range::spanning(items.iter().copied()),
+            Expr::Vacant(word) => Range::only(*word),
             Expr::Load { array, at } if Range::new(0, size(array) - 1).covers(of(*at)) => held(array),
             Expr::Load { array, .. } => held(array).union(zero),
             Expr::Store { array, value, .. } => held(array).union(of(*value)),
@@ -178,7 +190,7 @@ mod tests {
     fn a_range_holds_every_result() {
         use Binary::*;
         let ranges: Vec<Range> = (-3..=3).flat_map(|low| (low..=3).map(move |high| Range::new(low, high))).collect();
-        for op in [Add, Sub, Mul, Div, Mod, Pow, Min, Max, Eq, Ne, Lt, Le] {
+        for op in [Add, Sub, Mul, Div, Mod, Pow, Gcd, Min, Max, Eq, Ne, Lt, Le] {
             for (&a, &b) in ranges.iter().flat_map(|a| ranges.iter().map(move |b| (a, b))) {
                 for (x, y) in (a.low..=a.high).flat_map(|x| (b.low..=b.high).map(move |y| (x, y))) {
                     assert!(op.range(a, b).contains(op.apply(x, y)), "{op:?} {a:?} {b:?} at {x}, {y}");

@@ -89,16 +89,16 @@ impl Message {
         self.0.iter().map(text).collect()
     }
 
+    pub fn holes(&self) -> impl Iterator<Item = &Shown> {
+        self.0.iter().filter_map(|piece| if let Piece::Value(shown) = piece { Some(shown) } else { None })
+    }
+
     pub fn has_holes(&self) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Value(_)))
+        self.holes().next().is_some()
     }
 
     pub fn reads(&self, each: &mut impl FnMut(Operand)) {
-        for piece in &self.0 {
-            if let Piece::Value(shown) = piece {
-                each(shown.value);
-            }
-        }
+        self.holes().for_each(|shown| each(shown.value));
     }
 
     pub fn reads_mut(&mut self, each: &mut impl FnMut(&mut Operand)) {

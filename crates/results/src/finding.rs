@@ -58,6 +58,8 @@ pub struct Balance {
     /// The two sides of `==`, as written.
     pub left: String,
     pub right: String,
+    /// Whether the right side is a number that is written out, and so the same at every setting.
+    pub has_target: bool,
     /// Whether the sides are probabilities.
     pub is_share: bool,
     /// The least share of trials that a side rests on, at any point.

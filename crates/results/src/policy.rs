@@ -18,6 +18,8 @@ pub struct Policy {
 pub struct Decision {
     /// As written: `choose(Roll, Hold)`.
     pub text: String,
+    /// What holds its result, as `rank` does in `let rank = choose(1, 3)`.
+    pub name: Option<String>,
     pub line: usize,
     /// Whether it is the other side's.
     pub opposed: bool,

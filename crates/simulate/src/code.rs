@@ -140,8 +140,8 @@ pub enum Action {
     Uniform,
     Normal,
 
-    /// Sets the first rows of an array, under the mask.
-    Fill(Arc<[i64]>),
+    /// Sets the first rows of an array to these items, so many times over, under the mask.
+    Fill(Arc<[i64]>, usize),
     /// Copies the array `a`, under the mask.
     CopyRows,
     /// Row `b` of the array `a`. Positions are as wide as the items, or else 32 bits.

@@ -140,11 +140,7 @@ impl Block<'_> {
     fn note_round(&mut self, counts: bool, work: u64) -> Flow {
         self.rounds += u64::from(counts);
         if self.rounds > UNCOUNTED_ROUNDS && !self.compiled.counts_rounds {
-            match self.compiled.lanes {
-                1 if self.rounds > ROUND_LIMIT => return Err(Box::new(Halt::Overflow(Overflow::Rounds))),
-                1 => {}
-                _ => return Err(Box::new(Halt::Uncounted)),
-            }
+            return Err(Box::new(Halt::Uncounted));
         }
         self.work += work;
         if self.work % WATCH_EVERY < work { (self.watch)(self.work) } else { Ok(()) }

@@ -133,7 +133,9 @@ impl<'a> Survey<'a> {
             Expr::Draw(odds) if odds.outcomes.len() <= 2 => 5,
             Expr::Draw(_) | Expr::Die(_) | Expr::Chance { .. } => 12,
             Expr::RealChance(_) | Expr::Uniform | Expr::Normal => 40,
-            Expr::Unary(Unary::Exp | Unary::Ln, _) | Expr::Binary(Binary::RealPow, ..) | Expr::Follow { .. } => 40,
+            Expr::Unary(Unary::Exp | Unary::Ln, _)
+            | Expr::Binary(Binary::RealPow | Binary::Gcd, ..)
+            | Expr::Follow { .. } => 40,
             Expr::Table(..) | Expr::Binary(Binary::Mul | Binary::Div | Binary::Mod | Binary::Pow, ..) => 5,
             Expr::Load { array, .. } | Expr::Store { array, .. } | Expr::Adjust { array, .. } => {
                 2 * self.rows(*array).min(64)
@@ -145,10 +147,7 @@ impl<'a> Survey<'a> {
     }
 
     fn rows(&self, slot: Slot) -> u64 {
-        match self.program.slot(slot).kind {
-            Kind::Array { len, .. } => len as u64,
-            _ => 1,
-        }
+        self.program.slot(slot).kind.rows() as u64
     }
 
     fn find_uses(&mut self) {
@@ -176,6 +175,7 @@ impl<'a> Survey<'a> {
                     families.join(array.index(), slot.index());
                 }
                 Expr::Array(ref items) => holds.push((*slot, Range::spanning(items.iter().copied()))),
+                Expr::Vacant(word) => holds.push((*slot, Range::only(word))),
                 Expr::Order { .. } => holds.push((*slot, positions(*slot))),
                 Expr::Weighted { weights, .. } => holds.push((weights, positions(weights))),
                 _ => {}

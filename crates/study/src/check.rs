@@ -1,13 +1,13 @@
 //! `check`: finds a scenario's mistakes without running its studies, and runs its tests.
 
-use oddsmith_compile::Scenario;
+use oddsmith_check::tree::Test;
+use oddsmith_compile::{Room, Scenario};
 use oddsmith_program::{Interpreter, Program, Stmt, any};
 use oddsmith_syntax::Diagnostic;
-use oddsmith_syntax::ast::Test;
 
 use crate::figure::Bench;
 use crate::lab::{Purpose, compile, in_parallel, with_room};
-use crate::plan::{Plan, Request};
+use crate::plan::{Plan, Wanted};
 use crate::studies::rehearse;
 use crate::{Error, Options, Result, Watch};
 
@@ -21,13 +21,16 @@ pub struct TestResult {
 }
 
 /// Compiles the base run of each variant and goes through each study. If all is well, runs the `test` blocks.
-pub fn check(scenario: &Scenario, watch: Watch) -> Result<Vec<TestResult>> {
-    let plan = Plan::new(scenario, &Request::of_file(scenario))?;
-    let lab = rehearse(&plan, &Options::default(), watch)?;
+pub fn check(scenario: &mut Scenario, watch: Watch) -> Result<Vec<TestResult>> {
+    let options = Options::default();
+    let wanted = Wanted::ask(scenario, &options, None)?;
+    let plan = Plan::new(scenario, wanted)?;
+    let (lab, probes) = (rehearse(&plan, &options, watch)?, plan.asked_probes());
     for point in plan.base_points() {
-        Bench::new(&lab, Purpose::Base).at(&point, |reader| compile(&plan, &reader.bound, &Default::default()))?;
+        Bench::new(&lab, Purpose::Base)
+            .at(&point, |reader| compile(&plan, &reader.setup, &probes, &Room::default()))?;
     }
-    in_parallel(&scenario.tests(), |test| match run_test(scenario, test, watch) {
+    in_parallel(&plan.tree.tests, |test| match run_test(scenario, test, watch) {
         Err(Error::Interrupted) => Err(Error::Interrupted),
         outcome => Ok(TestResult { name: test.name.clone(), error: outcome.err() }),
     })

@@ -9,6 +9,7 @@ mod figure;
 mod lab;
 mod options;
 mod plan;
+mod seed;
 mod statistics;
 mod story;
 mod studies;

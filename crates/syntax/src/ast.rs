@@ -27,6 +27,8 @@ pub struct File {
     pub studies: Vec<Study>,
     pub tests: Vec<Test>,
     pub play: Option<Play>,
+    /// The names in text that could not be read. Any of them may have been declared there.
+    pub skipped: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -175,6 +177,8 @@ pub struct Expr {
 
 #[derive(Clone, Debug)]
 pub enum ExprKind {
+    /// Text that could not be read.
+    Broken,
     Number {
         value: Ratio,
         percent: bool,
@@ -218,6 +222,8 @@ pub enum ExprKind {
 pub struct Arg {
     pub name: Option<Ident>,
     pub value: Expr,
+    /// Whether it is a generator with no square brackets of its own.
+    pub is_bare: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -304,4 +310,35 @@ pub struct Keep {
     pub highest: bool,
     /// `None` for 1.
     pub count: Option<Expr>,
+}
+
+impl Comparison {
+    /// The comparison that says the same with its sides swapped. Not for `in`.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::Greater => Self::Less,
+            Self::AtMost => Self::AtLeast,
+            Self::AtLeast => Self::AtMost,
+            other => other,
+        }
+    }
+
+    /// The comparison that holds just when this does not.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtLeast => Self::Less,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::In => Self::NotIn,
+            Self::NotIn => Self::In,
+        }
+    }
+
+    pub fn sign(self) -> &'static str {
+        ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][self as usize]
+    }
 }

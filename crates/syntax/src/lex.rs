@@ -51,8 +51,11 @@ const SIGNS: [&str; 27] = [
 /// Signs from other languages, kept whole so that a message can name them.
 const FOREIGN: [&str; 12] = ["...", "..=", "===", "&&", "||", "//", "/*", "**", "++", "<>", "=<", ":="];
 
+pub const BOM: char = '\u{feff}';
+
 pub fn token(source: &str, from: usize) -> Token<'_> {
-    let (mut start, mut starts_line) = (from, from == 0);
+    let mut start = if from == 0 && source.starts_with(BOM) { BOM.len_utf8() } else { from };
+    let mut starts_line = from == 0;
     loop {
         let rest = &source[start..];
         let blank = rest.len() - rest.trim_start().len();

@@ -6,7 +6,9 @@ impl Expr {
     /// The expressions directly inside this one, leaving out those in blocks.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            ExprKind::Number { .. } | ExprKind::Truth(_) | ExprKind::Text(_) | ExprKind::Name(_) => Vec::new(),
+            ExprKind::Broken | ExprKind::Number { .. } | ExprKind::Truth(_) | ExprKind::Text(_) | ExprKind::Name(_) => {
+                Vec::new()
+            }
             ExprKind::List(items) => items.iter().collect(),
             ExprKind::KeyedList(pairs) => pairs.iter().flat_map(|(key, item)| [key, item]).collect(),
             ExprKind::Range { low, high, step } => [low, high, step].into_iter().flatten().map(|end| &**end).collect(),

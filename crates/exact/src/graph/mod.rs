@@ -149,7 +149,7 @@ impl Graph {
             },
             Pure::Sum(constant, times) => return self.sum(*constant, Term::list(times, &args).collect()),
             Pure::Fold(op) => return self.fold(*op, args),
-            Pure::List(ListOp::Array(_)) => (None, Range::only(0)),
+            Pure::List(ListOp::Array(_) | ListOp::Vacant(..)) => (None, Range::only(0)),
             Pure::Follow(_) | Pure::List(_) | Pure::Read(_) => (None, Range::ANY),
         };
         match word {

@@ -47,6 +47,8 @@ pub enum Pure {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ListOp {
     Array(Arc<[i64]>),
+    /// One word, so many times.
+    Vacant(i64, usize),
     /// List, position.
     Load,
     /// List, position, value.

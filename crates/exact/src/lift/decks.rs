@@ -60,7 +60,7 @@ fn cards(program: &Program, size: usize) -> Option<BTreeSet<Slot>> {
             (Operand::Slot(card), Operand::Const(-1)) => _ = cards.insert(card),
             _ => plain = false,
         },
-        Stmt::Let(_, Expr::Copy(_) | Expr::Array(_)) => {}
+        Stmt::Let(_, Expr::Copy(_) | Expr::Array(_) | Expr::Vacant(0)) => {}
         Stmt::Let(slot, ref expr) => {
             plain &= !is_deck(slot);
             expr.reads(&mut |operand| plain &= !operand.slot().is_some_and(is_deck));

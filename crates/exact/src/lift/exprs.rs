@@ -52,9 +52,9 @@ impl Lifter<'_> {
             }
             Expr::Follow { policy, .. } => self.graph.pure(Pure::Follow(policy.clone()), guarded(&args)),
             Expr::Choose(_) => unreachable!("a decision is a stop"),
-            Expr::Input(_) => unreachable!("a template is filled in first"),
 
             Expr::Array(items) => self.graph.list(ListOp::Array(items.clone()), &[]),
+            Expr::Vacant(word) => self.graph.list(ListOp::Vacant(*word, self.program.slot(target).kind.rows()), &[]),
             Expr::Load { .. } => self.graph.list(ListOp::Load, &args),
             Expr::Store { .. } => self.graph.list(ListOp::Store, &args),
             Expr::Adjust { .. } => self.graph.list(ListOp::Adjust, &args),

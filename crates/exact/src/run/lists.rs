@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use oddsmith_dice::Meter;
-use oddsmith_program::to_real;
+use oddsmith_program::order;
 use rustc_hash::FxBuildHasher;
 
 use super::Table;
@@ -113,18 +113,11 @@ impl Lists {
         let position = |at: i64| at.clamp(0, len as i64) as usize;
         match op {
             ListOp::Array(given) => items.extend_from_slice(given),
+            ListOp::Vacant(word, len) => items.resize(*len, *word),
             ListOp::Load => return self.item(list, a),
             ListOp::Store => items.get_mut(a as usize).into_iter().for_each(|item| *item = b),
             ListOp::Adjust => items.get_mut(a as usize).into_iter().for_each(|item| *item = item.saturating_add(b)),
-            ListOp::Order { real } => {
-                let mut order: Vec<usize> = (0..position(a)).collect();
-                order.sort_by(|&x, &y| match real {
-                    true => to_real(items[y]).total_cmp(&to_real(items[x])),
-                    false => items[y].cmp(&items[x]),
-                });
-                *items = order.into_iter().map(|at| at as i64).collect();
-                items.resize(len, 0);
-            }
+            ListOp::Order { real } => *items = order(items, a, *real),
             ListOp::Put if b <= 0 => return list,
             ListOp::Put => {
                 let at = items.partition_point(|&die| die > a);

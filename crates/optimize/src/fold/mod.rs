@@ -22,6 +22,7 @@ pub fn fold_chance(mut program: Program, cache: &FoldCache) -> Program {
     Folder { program: &mut program, cache, uses, misses: 0 }.block(&mut body);
     program.body = body;
     program.drop_unused_slots();
+    program.debug_verify("folding chance");
     program
 }
 

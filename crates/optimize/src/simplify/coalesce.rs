@@ -2,7 +2,7 @@
 
 use oddsmith_program::{Binary, Block, Expr, Families, Kind, Label, Operand, Program, Slot, Stmt, visit, visit_mut};
 
-use super::facts::count_writes;
+use crate::facts::count_writes;
 
 /// A slot, and the one whose place it would best take.
 struct Wish {

@@ -6,6 +6,8 @@ use oddsmith_program::{Binary, Expr, Families, Operand, Program, ROUND_LIMIT, Ra
 
 /// A range past this is one that nothing has bounded.
 const LARGE: i64 = 1 << 40;
+/// A round is counted at its end, so one more can start than the limit allows to finish.
+const MOST_RUNS: i64 = ROUND_LIMIT as i64 + 1;
 
 /// What the statements of one group of large slots can do to it.
 #[derive(Clone, Copy)]
@@ -80,7 +82,6 @@ fn list<'p>(block: &'p [Stmt], times: i64, ranges: &[Range], found: &mut Vec<(od
             Stmt::Loop { times: None, .. } => i64::MAX,
             _ => 1,
         };
-        stmt.blocks()
-            .for_each(|inner| list(inner, times.saturating_mul(rounds).clamp(1, ROUND_LIMIT as i64), ranges, found));
+        stmt.blocks().for_each(|inner| list(inner, times.saturating_mul(rounds).clamp(1, MOST_RUNS), ranges, found));
     }
 }

@@ -1,10 +1,8 @@
-//! The rewrites that serve both engines. None changes the odds of anything that a trial records.
+//! The rewrites that serve every engine. None changes the odds of anything that a trial records.
 
 mod coalesce;
 mod counters;
-mod dead;
 mod exits;
-mod facts;
 mod patterns;
 mod ranges;
 mod rewrite;
@@ -12,26 +10,34 @@ mod selects;
 
 use oddsmith_program::Program;
 
-pub use facts::count_writes;
+use crate::dead;
 
-/// A Program with the same odds and the same errors, and less to do.
-pub fn simplify(mut program: Program) -> Program {
+/// Tightens ranges, drops what is decided or not needed, and shares slots. Loops and arrays stay as they are.
+pub fn streamline(mut program: Program) -> Program {
+    program.debug_verify("the pass before streamlining");
     exits::to_branches(&mut program.body);
+    program.debug_verify("turning exits into branches");
     tidy(&mut program);
     selects::from_branches(&mut program);
     program.drop_unused_slots();
+    program.debug_verify("turning branches into selects");
     ranges::tighten(&mut program);
+    program.debug_verify("tightening ranges");
     tidy(&mut program);
     // With their overflow checks gone, more branches are plain arithmetic.
     if selects::from_branches(&mut program) {
+        program.debug_verify("turning more branches into selects");
         tidy(&mut program);
     }
     coalesce::share_slots(&mut program);
     program.drop_unused_slots();
+    program.debug_verify("sharing slots");
     program
 }
 
-pub fn tidy(program: &mut Program) {
+fn tidy(program: &mut Program) {
     rewrite::rewrite(program);
+    program.debug_verify("rewriting");
     dead::remove(program);
+    program.debug_verify("removing dead code");
 }

@@ -7,7 +7,7 @@ use oddsmith_program::{Kind, Program, Range, Stmt, visit};
 
 use super::counters;
 use super::exits::always_leaves;
-use super::facts::Facts;
+use crate::facts::Facts;
 
 /// Where a range that keeps growing is tried next: the ends of the simulator's lanes, and of small counts.
 const STOPS: [i64; 5] = [0, 15, 127, 32_767, i64::MAX];

@@ -5,7 +5,7 @@ use oddsmith_program::{Block, Expr, Kind, Operand, Program, Range, Slot, Stmt};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::exits::{always_leaves, leaves_for};
-use super::facts::Facts;
+use crate::facts::Facts;
 
 pub fn rewrite(program: &mut Program) {
     let (facts, body) = (Facts::new(program), std::mem::take(&mut program.body));
@@ -114,7 +114,7 @@ impl Rewriter<'_> {
     }
 
     fn new_slot(&mut self) -> Slot {
-        self.facts.add_slot();
+        self.facts.add_slot(Range::ANY);
         self.program.add_slot(Kind::Whole, Range::ANY)
     }
 
@@ -139,9 +139,12 @@ impl Rewriter<'_> {
                 expr = simpler;
             }
         }
+        // The same words may be wholes or reals, and a vacant array is as long as its slot.
+        let is_alike = |held: &&Slot| matches!(kind, Kind::Pool { .. }) || self.program.slot(**held).kind == kind;
         let held = self
             .known
             .get(&expr)
+            .filter(is_alike)
             .map(|&held| Operand::Slot(held))
             .filter(|&held| self.facts.definition(held).is_some());
         let of = |operand| self.facts.range(operand);
@@ -150,7 +153,10 @@ impl Rewriter<'_> {
             _ => expr.reduce(|_| Range::ANY).filter(|_| !matches!(expr, Expr::Select(Operand::Slot(_), ..))),
         };
         if let Some(same) = held.or(plain) {
-            expr = Expr::Copy(same);
+            // A constant is only outside the range where no trial gets to it.
+            let range = self.program.slot(slot).range;
+            let is_outside = same.constant().is_some_and(|word| !range.contains(word));
+            expr = Expr::Copy(if is_outside { Operand::Const(range.filler()) } else { same });
         }
         if self.facts.writes[at] == 1 {
             self.narrow(slot, &expr);

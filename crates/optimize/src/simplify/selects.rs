@@ -2,7 +2,7 @@
 
 use oddsmith_program::{Binary, Block, Expr, Kind, Operand, Program, Range, Slot, Stmt, Unary};
 
-use super::facts::count_writes;
+use crate::facts::count_writes;
 
 /// The most statements that are worth working out in trials that do not need them.
 const CHEAP: usize = 48;
@@ -94,7 +94,7 @@ fn is_cheap(expr: &Expr) -> bool {
     match expr {
         Expr::Unary(op, _) => !matches!(op, Unary::Exp | Unary::Ln | Unary::Tidy),
         Expr::Binary(Binary::Div | Binary::Mod, _, divisor) => divisor.constant().is_some(),
-        Expr::Binary(op, ..) => !matches!(op, Binary::Pow | Binary::RealPow),
+        Expr::Binary(op, ..) => !matches!(op, Binary::Pow | Binary::Gcd | Binary::RealPow),
         _ => matches!(expr, Expr::Copy(_) | Expr::Select(..) | Expr::Table(..)),
     }
 }

@@ -2,7 +2,7 @@
 
 mod folding;
 mod generate;
-mod templates;
+mod programs;
 
 use std::collections::BTreeMap;
 

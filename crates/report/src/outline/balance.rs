@@ -18,7 +18,7 @@ pub fn section(found: &Balance, gallery: &mut Gallery) -> Section {
     let mut section =
         Section { heading, description: found.description.clone(), sentences: sentences(found), ..Section::default() };
     let settings = grid::axis(&found.param, found.points.iter().map(|point| point.setting.clone()));
-    let is_level = has_target(found) && grid::numbers(&settings).is_some();
+    let is_level = found.has_target && grid::numbers(&settings).is_some();
     let sides = grid::labels("", [&*found.left, &*found.right].into_iter().take(if is_level { 1 } else { 2 }));
     let cell = |row: usize, side: usize| {
         Some(Cell::new([found.points[row].left, found.points[row].right][side], found.recorded))
@@ -88,14 +88,9 @@ fn nearest(found: &Balance) -> Option<usize> {
     (0..found.points.len()).min_by(|&a, &b| found.points[a].gap.value.abs().total_cmp(&found.points[b].gap.value.abs()))
 }
 
-/// Whether the right side is a fixed target, which need not be repeated.
-fn has_target(found: &Balance) -> bool {
-    found.right.trim_end_matches('%').parse::<f64>().is_ok()
-}
-
 fn sides(found: &Balance, point: &BalancePoint) -> String {
     let [left, right] = [point.left, point.right].map(|side| number::full(&side, Unit::of(found.is_share)));
-    if has_target(found) { format!("with {left}") } else { format!("with {left} against {right}") }
+    if found.has_target { format!("with {left}") } else { format!("with {left} against {right}") }
 }
 
 fn meeting(found: &Balance, crossing: &Crossing) -> String {
@@ -130,7 +125,7 @@ fn neighbours(found: &Balance) -> Option<Table> {
         Some(vec![
             format!("{}{}", if is_closest { "→ " } else { "" }, point.setting),
             number::full(&point.left, unit),
-            if has_target(found) { String::new() } else { number::full(&point.right, unit) },
+            if found.has_target { String::new() } else { number::full(&point.right, unit) },
             number::full(&point.gap, unit.difference()),
         ])
     };

@@ -114,7 +114,7 @@ pub fn sections(results: &Results) -> Vec<Section> {
         add(balance::section(found, &mut gallery), &mut gallery);
     }
     for found in &results.policies {
-        add(policy::section(found, &results.source, &mut gallery), &mut gallery);
+        add(policy::section(found, &mut gallery), &mut gallery);
     }
     sections
 }

@@ -12,14 +12,14 @@ use crate::text::{self, strong};
 const MOST_RULES: usize = 20;
 const MOST_DECISIONS: usize = 12;
 
-pub fn section(policy: &Policy, source: &str, gallery: &mut Gallery) -> Section {
+pub fn section(policy: &Policy, gallery: &mut Gallery) -> Section {
     let aim = if policy.maximize { "maximize" } else { "minimize" };
     let heading =
         text::with_variant(&format!("Best play, to {aim} {}", policy.goal.replace('_', " ")), &policy.variant);
     let mut section = Section { heading, ..Section::default() };
     gallery.refused |= policy.decisions.len() > MOST_DECISIONS;
     for decision in policy.decisions.iter().filter(|decision| !decision.rules.is_empty()).take(MOST_DECISIONS) {
-        let name = subject(decision, source);
+        let name = decision.name.as_ref().unwrap_or(&decision.text);
         section.sentences.push(text::for_variant(&policy.variant) + &sentence(decision, name));
         let title = format!("{name} on line {}", decision.line);
         if let Some(map) = &decision.map {
@@ -56,15 +56,6 @@ pub fn situation(decision: &Decision, rule: &Rule) -> String {
     let tests = decision.variables.iter().zip(&rule.conditions).filter(|(_, test)| **test != Condition::Any);
     let tests: Vec<_> = tests.map(|(variable, test)| format!("{variable} is {}", condition(test))).collect();
     if tests.is_empty() { "always".to_owned() } else { text::listed(&tests, "and") }
-}
-
-/// The name that the decision's line gives to its result, as in `let rank = choose(1, 3)`, or else its own text.
-fn subject<'a>(decision: &'a Decision, source: &'a str) -> &'a str {
-    let before = source.lines().nth(decision.line.saturating_sub(1)).and_then(|line| line.split_once(&decision.text));
-    match before.map(|(before, _)| before.split_whitespace().take(3).collect::<Vec<_>>()).as_deref() {
-        Some(["let" | "var", name, "="] | [name, "="]) => name,
-        _ => &decision.text,
-    }
 }
 
 fn sentence(decision: &Decision, subject: &str) -> String {

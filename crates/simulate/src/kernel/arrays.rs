@@ -24,9 +24,9 @@ macro_rules! set_row {
     };
 }
 
-pub(super) fn fill<S: Simd, T: Lane>(simd: S, at: Places, items: Arc<[i64]>) -> Kernel {
+pub(super) fn fill<S: Simd, T: Lane>(simd: S, at: Places, items: Arc<[i64]>, times: usize) -> Kernel {
     kernel!(simd, |frame, _| {
-        for (row, &item) in items.iter().enumerate() {
+        for (row, &item) in items.iter().cycle().take(items.len() * times).enumerate() {
             set_row!(simd, frame, at, row, |word, part| T::splat(simd, item));
         }
     })

@@ -119,7 +119,7 @@ pub fn link<S: Simd>(simd: S, op: &Op, places: &[Place]) -> Kernel {
         Action::DrawWide(table, overflow) => by_width!(width, T => draws::wide::<S, T>(simd, at, table, overflow)),
         Action::Die(first) => by_width!(width, T => dice::roll::<S, T, false>(simd, at, first)),
         Action::Chance => by_width!(a.width, T => dice::roll::<S, T, true>(simd, at, 0)),
-        Action::Fill(items) => by_width!(width, T => arrays::fill::<S, T>(simd, at, items)),
+        Action::Fill(items, times) => by_width!(width, T => arrays::fill::<S, T>(simd, at, items, times)),
         Action::CopyRows => by_width!(width, T => arrays::copy::<S, T>(simd, at)),
         Action::Load => by_width!(width, T => arrays::load::<S, T>(simd, at)),
         Action::Store { adds, overflow } => by_width!(width, T => arrays::store::<S, T>(simd, at, adds, overflow)),

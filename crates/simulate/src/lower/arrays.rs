@@ -40,7 +40,8 @@ impl Lowerer<'_> {
         }
         let op = match *expr {
             Expr::Copy(_) => return,
-            Expr::Array(ref items) => Op::new(Action::Fill(items.clone()), Some(out), &[], mask),
+            Expr::Array(ref items) => Op::new(Action::Fill(items.clone(), 1), Some(out), &[], mask),
+            Expr::Vacant(word) => Op::new(Action::Fill([word].into(), len), Some(out), &[], mask),
             Expr::Store { at, value, .. } | Expr::Adjust { at, by: value, .. } => {
                 let adds = matches!(expr, Expr::Adjust { .. });
                 let may_overflow = adds && width < Width::of(self.program.slot(slot).range);

@@ -44,7 +44,9 @@ impl Lowerer<'_> {
     pub(super) fn link(&self, expr: &Expr) -> Option<Link> {
         let mut cost = match expr {
             Expr::Copy(_) => 0,
-            Expr::Unary(Unary::Exp | Unary::Ln | Unary::Tidy, _) | Expr::Binary(Binary::RealPow, ..) => 100,
+            Expr::Unary(Unary::Exp | Unary::Ln | Unary::Tidy, _) | Expr::Binary(Binary::RealPow | Binary::Gcd, ..) => {
+                100
+            }
             Expr::Unary(Unary::Not | Unary::Abs, _) | Expr::Select(..) | Expr::Table(..) => 1,
             Expr::Binary(Binary::Mul | Binary::Div | Binary::Mod | Binary::Pow, ..) => 3,
             Expr::Binary(op, ..) if !op.gives_real() => 1,

@@ -215,10 +215,10 @@ impl Lowerer<'_> {
         self.chains.forget(|_| true);
         self.loops.push((span.clone(), self.running));
         self.open(span, Some(Repeats { times, site: site.cloned() }));
+        self.block(body, at + 1);
         if let (Some(rounds), Some(_)) = (self.rounds, site) {
             self.count(rounds, 1, Some(Overflow::Rounds));
         }
-        self.block(body, at + 1);
         if let Some(left) = left {
             self.count(left, -1, None);
         }

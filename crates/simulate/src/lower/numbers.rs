@@ -103,8 +103,8 @@ impl Lowerer<'_> {
                 ),
                 _ => self.arith(Arith::BitAnd, a, Value::Constant(by - 1), range),
             },
-            (Div | Mod | Pow, _, Value::Constant(b)) if is_small(a) => self.tabulated(a, |a| op.apply(a, b)),
-            (Div | Mod | Pow, Value::Constant(a), _) if is_small(b) => self.tabulated(b, |b| op.apply(a, b)),
+            (Div | Mod | Pow | Gcd, _, Value::Constant(b)) if is_small(a) => self.tabulated(a, |a| op.apply(a, b)),
+            (Div | Mod | Pow | Gcd, Value::Constant(a), _) if is_small(b) => self.tabulated(b, |b| op.apply(a, b)),
             (Div | Mod, ..) if self.width_for(a, b, range) < Width::I64 => {
                 let width = self.width_for(a, b, range).max(Width::I16);
                 let operands = [self.fitted(a, width), self.fitted(b, width)];

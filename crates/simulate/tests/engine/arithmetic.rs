@@ -69,7 +69,7 @@ fn wholes() {
     use Binary::*;
     for (at, left) in SETS.into_iter().enumerate() {
         for (right, hidden) in SETS.into_iter().zip([at % 2 == 0, at % 2 == 1].into_iter().cycle()) {
-            [Add, Sub, Mul, Div, Mod, Pow, Min, Max, Eq, Ne, Lt, Le]
+            [Add, Sub, Mul, Div, Mod, Pow, Gcd, Min, Max, Eq, Ne, Lt, Le]
                 .into_iter()
                 .for_each(|op| check_binary(op, left, right, hidden));
             [Unary::Not, Unary::Abs, Unary::ToReal].into_iter().for_each(|op| check_unary(op, left, hidden));

@@ -1,12 +1,12 @@
 //! A generator over params: which settings it goes through, and what `max`, `min`, `mean` and `sum` make of them.
 
+use oddsmith_check::study::{Formula, Gather, Generator, Step};
+use oddsmith_check::tree::Expr;
 use oddsmith_compile::{Constant, Param};
-use oddsmith_syntax::ast::Expr;
 
 use super::{Bench, Reading, Unit, race};
-use crate::lab::{Purpose, in_parallel};
+use crate::lab::{Search, in_parallel};
 use crate::plan::Point;
-use crate::plan::formula::{Formula, Gather, Generator, Step};
 use crate::statistics::Uncertain;
 use crate::{Error, RUN_LIMIT, Result};
 
@@ -18,11 +18,13 @@ struct Candidate {
 }
 
 pub fn gather(bench: Bench, from: &Point, generator: &Generator) -> Result<Reading> {
-    let bench = Bench { purpose: Purpose::Answers, ..bench };
+    let search = Search::default();
+    let bench = bench.searching(&search);
     let mut candidates = vec![Candidate { point: from.clone(), passes: true, sure: true }];
     for (at, step) in generator.steps.iter().enumerate() {
         candidates = match step {
-            Step::For(param, values) => {
+            Step::For(over) => {
+                let (param, values) = (&bench.lab.plan.param(&over.param)?, &over.value);
                 let is_filtered = generator.steps[at..].iter().any(|step| matches!(step, Step::If(_)));
                 let reads_others = bench.lab.plan.needs(&generator.body).other_variant;
                 let is_fixed = bench.lab.plan.is_fixed(param)
@@ -60,8 +62,8 @@ fn spread(
     let lists: Vec<Vec<Constant>> = in_parallel(candidates, |candidate| {
         bench.at(&candidate.point, |reader| {
             let list = match values {
-                Some(values) => reader.bound.setup.settings(param, values)?,
-                None => vec![reader.bound.setup.value(param)?],
+                Some(values) => reader.setup.settings(param, values)?,
+                None => vec![reader.setup.value(param)?],
             };
             bench.lab.tally.expect_settings(list.len())?;
             Ok(list)
@@ -80,26 +82,22 @@ fn spread(
 /// Keeps those that `test` does not surely turn away. A test on figures gets more trials only while it is in doubt.
 fn sift(bench: Bench, candidates: Vec<Candidate>, test: &Formula) -> Result<Vec<Candidate>> {
     let (lab, needs) = (bench.lab, bench.lab.plan.needs(test));
-    let judge = |candidate: &Candidate| {
+    let judge = |point: &Point| {
         if !needs.runs {
-            return bench.at(&candidate.point, |reader| {
-                reader.truth(test).map(Some).or_else(|error| reader.ruled_out()?.map(|_| None).ok_or(error))
+            return bench.at(point, |reader| {
+                reader.read(test).map(Some).or_else(|error| reader.ruled_out()?.map(|_| None).ok_or(error))
             });
         }
         let mut truth = None;
         for bench in race::ladder(bench, candidates.len()) {
-            truth = bench.if_allowed(&candidate.point, |reader| reader.truth(test))?;
+            truth = bench.if_allowed(point, |reader| reader.read(test))?;
             if truth.as_ref().is_none_or(|truth| truth.certain().is_some()) {
                 break;
             }
         }
         Ok(truth)
     };
-    let truths = if needs.runs || needs.generator {
-        lab.each(&candidates, needs.generator, judge)?
-    } else {
-        in_parallel(&candidates, judge)?
-    };
+    let truths = bench.each(&candidates.iter().map(|it| &it.point).collect::<Vec<_>>(), test, judge)?;
     let kept = candidates.into_iter().zip(truths).filter_map(|(candidate, truth)| {
         let truth = truth.filter(|truth| truth.certain() != Some(false))?;
         // A rehearsal has no figures, so it counts every setting that might pass.

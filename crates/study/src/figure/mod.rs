@@ -7,14 +7,17 @@ mod reading;
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
+use oddsmith_check::study::{Form, Formula};
+use oddsmith_check::tree::Expr;
+use oddsmith_compile::Setup;
 use oddsmith_results::Figure;
 use oddsmith_syntax::Diagnostic;
-use oddsmith_syntax::ast::{Expr, ExprKind, Operator};
+use oddsmith_syntax::ast::Operator;
 
 use crate::Result;
-use crate::lab::{Effort, Lab, Measured, Purpose};
-use crate::plan::formula::{Form, Formula, Function};
-use crate::plan::{Bound, Point};
+use crate::lab::{Lab, Measured, Purpose, Search, each, in_parallel};
+use crate::plan::{Point, number};
+use crate::seed::Effort;
 use crate::statistics::{CLEARLY, Uncertain};
 pub use reading::{Reading, Unit, holds};
 
@@ -24,13 +27,14 @@ pub struct Bench<'a> {
     pub lab: &'a Lab<'a>,
     purpose: Purpose,
     effort: Effort,
+    search: Option<&'a Search>,
 }
 
 /// Reads formulas at one point.
 pub struct Reader<'a> {
     bench: Bench<'a>,
     point: Point,
-    pub bound: Bound<'a>,
+    pub setup: Setup<'a>,
     ruled_out: OnceCell<Option<Diagnostic>>,
     run: OnceCell<Arc<Measured>>,
     stats: RefCell<Vec<Option<Reading>>>,
@@ -38,19 +42,56 @@ pub struct Reader<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(lab: &'a Lab<'a>, purpose: Purpose) -> Self {
-        Self { lab, purpose, effort: lab.effort }
+        Self { lab, purpose, effort: lab.effort, search: None }
+    }
+
+    /// For the runs of `search`, unless they are part of one already.
+    pub fn searching(self, search: &'a Search) -> Self {
+        Self { purpose: Purpose::Answers, search: self.search.or(Some(search)), ..self }
+    }
+
+    /// Tells the search of the runs that `formula` may need at `points`. A mistake waits for the run that has it.
+    pub fn meet(self, points: &[&Point], formula: &Formula) -> Result<()> {
+        let (lab, needs) = (self.lab, self.lab.plan.needs(formula));
+        let Some(search) = self.search.filter(|_| needs.runs && !lab.tally.is_rehearsal()) else { return Ok(()) };
+        let others = (0..if needs.other_variant { lab.plan.variants.len() } else { 0 }).map(Some);
+        let identities = in_parallel(points, |&point| {
+            let identify = |variant| {
+                self.if_allowed(&Point { variant, ..point.clone() }, |reader| lab.identify(&reader.setup)).ok()?
+            };
+            Ok([point.variant].into_iter().chain(others.clone()).filter_map(identify).collect::<Vec<_>>())
+        })?;
+        search.meet(identities.into_iter().flatten());
+        Ok(())
+    }
+
+    /// Does `work`, which reads `formula`, at each of the points of a search.
+    fn each<R: Send>(
+        self,
+        points: &[&Point],
+        formula: &Formula,
+        work: impl Fn(&Point) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let needs = self.lab.plan.needs(formula);
+        match self.search {
+            Some(search) if needs.runs && !needs.generator && !self.lab.tally.is_rehearsal() => {
+                self.meet(points, formula)?;
+                self.lab.in_waves(search, points, |point| work(point))
+            }
+            _ => each(points, needs.generator, |point| work(point)),
+        }
     }
 
     /// Does `work` at `point`, and adds the point to any error.
     pub fn at<T>(self, point: &Point, work: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<T> {
         let plan = self.lab.plan;
-        let reader = plan.bind(point).map(|bound| Reader {
+        let reader = plan.bind(point).map(|setup| Reader {
             bench: self,
             point: point.clone(),
-            bound,
+            setup,
             ruled_out: OnceCell::new(),
             run: OnceCell::new(),
-            stats: RefCell::new(vec![None; plan.stats.len()]),
+            stats: RefCell::new(vec![None; plan.tree.studies.stats.len()]),
         });
         self.lab.watch.go_on()?;
         reader.and_then(|reader| work(&reader)).map_err(|error| plan.at_point(error, point))
@@ -70,7 +111,7 @@ impl<'a> Bench<'a> {
 impl Reader<'_> {
     pub fn ruled_out(&self) -> Result<Option<&Diagnostic>> {
         if self.ruled_out.get().is_none() {
-            _ = self.ruled_out.set(self.bound.setup.ruled_out()?);
+            _ = self.ruled_out.set(self.setup.ruled_out()?);
         }
         Ok(self.ruled_out.get().and_then(Option::as_ref))
     }
@@ -82,8 +123,8 @@ impl Reader<'_> {
         if let Some(why) = self.ruled_out()? {
             return Err(why.clone().into());
         }
-        let Bench { lab, purpose, effort } = self.bench;
-        let run = lab.measure(&self.bound, purpose, effort)?;
+        let Bench { lab, purpose, effort, search } = self.bench;
+        let run = lab.measure(&self.setup, purpose, effort, search)?;
         Ok(self.run.get_or_init(|| run).clone())
     }
 
@@ -96,19 +137,8 @@ impl Reader<'_> {
         if let Some(known) = &self.stats.borrow()[stat] {
             return Ok(known.clone());
         }
-        let reading = self.read(&self.bench.lab.plan.stats[stat].formula)?;
+        let reading = self.read(&self.bench.lab.plan.tree.studies.stats[stat].formula)?;
         Ok(self.stats.borrow_mut()[stat].insert(reading).clone())
-    }
-
-    pub fn truth(&self, formula: &Formula) -> Result<Reading> {
-        let reading = self.read(formula)?;
-        if reading.unit != Unit::Truth && reading.unit != Unit::Unknown {
-            let text = self.bench.lab.plan.text(formula.span);
-            let error =
-                Diagnostic::new(formula.span, format!("`{text}` is a number, where something true or false is needed"));
-            return Err(error.help(format!("compare it, as in `{text} >= 50%`")).into());
-        }
-        Ok(reading)
     }
 
     pub fn read(&self, formula: &Formula) -> Result<Reading> {
@@ -126,40 +156,33 @@ impl Reader<'_> {
             Form::Chain(first, rest) => self.chain(first, rest)?,
             Form::Compare(how, sides) => self.read(&sides[0])?.compare(*how, &self.read(&sides[1])?, caution),
             Form::Call(function, args) => {
-                let read = |arg| if *function == Function::Not { self.truth(arg) } else { self.read(arg) };
-                reading::call(*function, &args.iter().map(read).collect::<Result<Vec<_>>>()?, caution)
+                reading::call(*function, &args.iter().map(|arg| self.read(arg)).collect::<Result<Vec<_>>>()?, caution)
             }
             Form::If(arms, otherwise) => self.branch(arms, otherwise)?,
         })
     }
 
     fn constant(&self, expr: &Expr) -> Result<Reading> {
-        let value = self.bound.setup.evaluate(expr)?;
-        let (number, unit) = match (value.truth(), value.number()) {
-            (Some(truth), _) => (f64::from(truth), Unit::Truth),
-            (_, Some(number)) if matches!(expr.kind, ExprKind::Number { percent: true, .. }) => (number, Unit::Share),
-            (_, Some(number)) => (number, if number.abs() <= 1.0 { Unit::Fraction } else { Unit::Plain }),
-            _ => {
-                let error =
-                    Diagnostic::new(expr.span, format!("this is `{value}`, and a figure is a number or a truth"));
-                return Err(error.help("use a number from it, or compare it with something").into());
-            }
+        let value = self.setup.evaluate(expr)?;
+        let (number, unit) = match (value.truth(), number(&value)) {
+            (Some(truth), _) => (Some(f64::from(truth)), Unit::Truth),
+            (_, number) if expr.is_percent() => (number, Unit::Share),
+            (_, number @ Some(-1.0..=1.0)) => (number, Unit::Fraction),
+            (_, number) => (number, Unit::Plain),
         };
-        Ok(Reading { number: Some(Uncertain::exact(number)), unit, ..Reading::UNKNOWN })
+        Ok(Reading { number: number.map(Uncertain::exact), unit, ..Reading::UNKNOWN })
     }
 
     fn chain(&self, first: &Formula, rest: &[(Operator, Formula)]) -> Result<Reading> {
-        let is_logic = matches!(rest.first(), Some((Operator::And | Operator::Or, _)));
-        let read = |formula| if is_logic { self.truth(formula) } else { self.read(formula) };
-        rest.iter().try_fold(read(first)?, |left, (operator, right)| match (operator, left.certain()) {
+        rest.iter().try_fold(self.read(first)?, |left, (operator, right)| match (operator, left.certain()) {
             (Operator::And, Some(false)) | (Operator::Or, Some(true)) => Ok(left),
-            _ => Ok(left.apply(*operator, &read(right)?)),
+            _ => Ok(left.apply(*operator, &self.read(right)?)),
         })
     }
 
     fn branch(&self, arms: &[(Formula, Formula)], otherwise: &Formula) -> Result<Reading> {
         let Some(((test, then), rest)) = arms.split_first() else { return self.read(otherwise) };
-        let test = self.truth(test)?;
+        let test = self.read(test)?;
         match test.certain() {
             Some(true) => self.read(then),
             Some(false) => self.branch(rest, otherwise),

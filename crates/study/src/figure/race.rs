@@ -1,12 +1,12 @@
 //! Finds the best of many settings. All get a few trials, and only those that have not clearly lost get more.
 
+use oddsmith_check::study::{Formula, Gather, Generator};
 use oddsmith_results::{Basis, Candidate, Search, Setting};
 
 use super::{Bench, Reading};
 use crate::Result;
-use crate::lab::Effort;
-use crate::plan::formula::{Formula, Gather, Generator};
 use crate::plan::{Point, shown};
+use crate::seed::Effort;
 use crate::statistics::{CLEARLY, Uncertain};
 
 /// Each round has this many times the trials of the last.
@@ -34,8 +34,7 @@ pub fn ladder(bench: Bench, settings: usize) -> Vec<Bench> {
 
 /// `None` at the points that are ruled out.
 pub fn read_all(bench: Bench, points: &[&Point], formula: &Formula) -> Result<Vec<Option<Reading>>> {
-    let has_generator = bench.lab.plan.needs(formula).generator;
-    bench.lab.each(points, has_generator, |point| bench.if_allowed(point, |reader| reader.read(formula)))
+    bench.each(points, formula, |point| bench.if_allowed(point, |reader| reader.read(formula)))
 }
 
 /// The first `inherited` settings of each point are not the generator's own.

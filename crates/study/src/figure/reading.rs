@@ -1,11 +1,11 @@
 //! The value of a formula, and what the language's operators do to it.
 
+use oddsmith_check::study::Function;
 use oddsmith_program::tidy;
 use oddsmith_results::{Basis, Figure, Name, Search};
 use oddsmith_syntax::ast::{Comparison, Operator};
 
 use crate::lab::Answer;
-use crate::plan::formula::Function;
 use crate::statistics::Uncertain;
 
 #[derive(Clone, Debug)]

@@ -1,90 +1,83 @@
 //! A point's Program, with the metric that answers each question.
 
-use oddsmith_compile::{Options, Room, Setup, Template, Templates};
-use oddsmith_optimize::{fill_in, simplify};
-use oddsmith_program::{Format, Program, Range, Stmt, visit};
-use oddsmith_syntax::ast::{Expr, ExprKind};
+use oddsmith_check::study::{Probe, Question, Statistic, Subject};
+use oddsmith_check::tree::{Expr, Node};
+use oddsmith_compile::{Options, Room, Setup};
+use oddsmith_optimize::simplify;
+use oddsmith_program::{Program, Range, Stmt, visit};
 use oddsmith_syntax::{Diagnostic, Span};
 
-use super::Purpose;
-use super::fingerprint::Behaviour;
-use crate::Result;
-use crate::plan::formula::{Question, Statistic, Subject};
-use crate::plan::{Bound, Plan, digest};
+use super::fingerprint::fingerprint;
+use super::search::Identity;
+use crate::plan::{Plan, number};
+use crate::seed::Key;
+use crate::{Error, Result};
 
 pub struct Compiled {
     pub program: Program,
-    /// For each question, the metric that it is about, and the share that a percentile asks for.
-    pub targets: Vec<(usize, f64)>,
+    pub targets: Vec<Target>,
 }
 
-impl Compiled {
-    pub fn fingerprint(&self) -> u128 {
-        let shares: Vec<_> = self.targets.iter().map(|(_, share)| share.to_bits()).collect();
-        digest(&(Behaviour(&self.program), shares))
-    }
+/// The metric that a question is about, and the share that a percentile asks for. `None` if it is not asked.
+pub type Target = Option<(usize, f64)>;
+
+/// Does `attempt` with the positions of the probes to compile.
+///
+/// A probe can change which dice a trial gets, so those of the studies that are left out stay in, unless they fail.
+pub fn with_probes<T>(plan: &Plan, attempt: impl Fn(&[usize]) -> Result<T>) -> Result<T> {
+    let all: Vec<_> = (0..plan.tree.studies.probes.len()).collect();
+    attempt(&all).or_else(|error| match plan.asked_probes() {
+        asked if asked == all || error == Error::Interrupted => Err(error),
+        asked => attempt(&asked),
+    })
 }
 
-pub fn compile(plan: &Plan, bound: &Bound, room: &Room) -> Result<Compiled> {
-    let probes: Vec<_> = plan.probes.iter().collect();
-    let options = Options { probes: &probes, room: room.clone(), ..Options::default() };
-    with_targets(plan, bound, simplify(bound.setup.compile(&options)?))
+pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room) -> Result<Compiled> {
+    let options = Options { probes: &written(plan, probes), room: room.clone(), ..Options::default() };
+    Ok(Compiled { program: simplify(setup.compile(&options)?), targets: targets(plan, setup, probes)? })
 }
 
-pub fn template(plan: &Plan, setup: &Setup, templates: &Templates) -> Option<Template> {
-    let probes: Vec<_> = plan.probes.iter().collect();
-    templates.get(setup, &Options { probes: &probes, ..Options::default() }, simplify)
+pub fn identify(plan: &Plan, setup: &Setup) -> Result<Identity> {
+    let levels: Vec<_> = questions(plan).flatten().filter_map(level).collect();
+    with_probes(plan, |probes| {
+        let options = Options { probes: &written(plan, probes), ..Options::default() };
+        let (program, read) = setup.compile_noting(&options, &levels)?;
+        let shares = targets(plan, setup, probes)?.into_iter().flatten().map(|(_, share)| share);
+        let key = Key::of(plan.tree, setup, |param| read.contains(&param))?;
+        Ok(Identity { key, fingerprint: fingerprint(&simplify(program), shares) })
+    })
 }
 
-/// As [`compile`] with the first room, from a template. `None` if there is none, or on any mistake.
-pub fn from_template(plan: &Plan, bound: &Bound, templates: &Templates, purpose: Purpose) -> Option<Compiled> {
-    let Template { program, inputs } = template(plan, &bound.setup, templates)?;
-    let filled = fill_in(&program, &inputs);
-    // Such settings share a run if their Programs are the same, so an input that has no effect must go.
-    with_targets(plan, bound, if purpose == Purpose::Answers { simplify(filled) } else { filled }).ok()
+fn written<'s>(plan: &Plan<'s>, probes: &[usize]) -> Vec<&'s Probe> {
+    probes.iter().map(|&at| &plan.tree.studies.probes[at]).collect()
 }
 
-fn with_targets(plan: &Plan, bound: &Bound, program: Program) -> Result<Compiled> {
+/// `None` for each that is not asked.
+fn questions<'p>(plan: &'p Plan) -> impl Iterator<Item = Option<&'p Question>> {
+    plan.tree.studies.questions.iter().zip(&plan.asks).map(|(question, asked)| asked.then_some(question))
+}
+
+fn level(question: &Question) -> Option<&Expr> {
+    if let Statistic::Percentile(level) = &question.statistic { Some(level) } else { None }
+}
+
+fn targets(plan: &Plan, setup: &Setup, probes: &[usize]) -> Result<Vec<Target>> {
     let target = |question: &Question| {
         let metric = match question.subject {
             Subject::Metric(metric) => metric,
-            Subject::Probe(probe) => plan.scenario.metrics().len() + probe,
+            Subject::Probe(probe) => plan.tree.metrics.len() + probes.partition_point(|&earlier| earlier < probe),
         };
-        check_kind(plan, question, &program, metric)?;
-        Ok((metric, if let Statistic::Percentile(level) = &question.statistic { share(bound, level)? } else { 0.5 }))
+        Ok((metric, level(question).map_or(Ok(0.5), |level| share(setup, level))?))
     };
-    Ok(Compiled { targets: plan.questions.iter().map(target).collect::<Result<_>>()?, program })
+    questions(plan).map(|question| question.map(target).transpose()).collect()
 }
 
-fn check_kind(plan: &Plan, question: &Question, program: &Program, metric: usize) -> Result<()> {
-    let Question { statistic, span, .. } = question;
-    let refuse = |kind: &str, help: &dyn Fn(&str) -> String| {
-        let text = plan.text(*span);
-        let subject = text.split(" if ").next().unwrap_or_default();
-        Err(Diagnostic::new(*span, format!("`{subject}` is {kind}")).help(help(subject)).into())
-    };
-    match (&program.metrics[metric].format, statistic) {
-        (Format::Names(names), _) => refuse("a label, which has no figure of its own", &|subject| {
-            format!(
-                "ask for the chance of one value, as in `prob({subject} == \"{}\")`",
-                names.first().map_or("", |name| name)
-            )
-        }),
-        (Format::Exact(_) | Format::Real, Statistic::Prob) if is_recorded(program, metric) => {
-            refuse("a number, and `prob` needs something true or false", &|subject| {
-                format!("compare it, as in `prob({subject} >= 1)`, or ask for `mean({subject})`")
-            })
-        }
-        _ => Ok(()),
-    }
-}
-
-fn share(bound: &Bound, level: &Expr) -> Result<f64> {
+fn share(setup: &Setup, level: &Expr) -> Result<f64> {
     let refuse = |span: Span, message: String, help| Err(Diagnostic::new(span, message).help(help).into());
-    let value = bound.setup.evaluate(level)?;
-    match (value.number(), matches!(level.kind, ExprKind::Number { percent: true, .. })) {
+    let value = setup.evaluate(level)?;
+    match (number(&value), level.is_percent()) {
         (Some(share @ 0.0..=1.0), true) => Ok(share),
-        (Some(1.0), false) if !matches!(level.kind, ExprKind::Number { .. }) => refuse(
+        (Some(1.0), false) if !matches!(level.bare().node, Node::Number { .. }) => refuse(
             level.span,
             "this could be the 1st percentile, or 100%".into(),
             "write the number itself here: 1, or 100",
@@ -108,8 +101,4 @@ pub fn recorded_ranges(program: &Program) -> Vec<Range> {
         }
     });
     ranges
-}
-
-fn is_recorded(program: &Program, metric: usize) -> bool {
-    !recorded_ranges(program)[metric].is_empty()
 }

@@ -1,16 +1,17 @@
 //! One run: compile, find best play, pick an engine, and answer the questions.
 
-use oddsmith_compile::Room;
+use oddsmith_check::study::{Question, Statistic};
+use oddsmith_compile::{Room, Setup};
 use oddsmith_exact::{Budget, Played, Unsolved};
 use oddsmith_program::{Distribution, Failure, Format, Interpreter, Program, Range};
-use oddsmith_results::{Decision, Engine, Policy};
+use oddsmith_results::Engine;
 use oddsmith_simulate::Stopped;
 
-use super::compiled::{Compiled, compile, recorded_ranges};
+use super::compiled::{Compiled, Target, compile, recorded_ranges, with_probes};
+use super::policy::policy;
 use super::tally::Credit;
-use super::{Answer, Effort, Lab, Measured, Purpose};
-use crate::plan::formula::{Question, Statistic};
-use crate::plan::{Bound, digest};
+use super::{Answer, Lab, Measured, Purpose};
+use crate::seed::{Effort, Key};
 use crate::statistics::{self, Observed, Source, Uncertain};
 use crate::{EngineChoice, Error, Result, Watch};
 
@@ -58,8 +59,9 @@ fn settle<T>(solved: Result<T, Unsolved>) -> Result<Result<T, Failure>> {
 
 pub struct Job<'a> {
     pub lab: &'a Lab<'a>,
-    pub bound: &'a Bound<'a>,
-    pub identity: u128,
+    pub setup: &'a Setup<'a>,
+    /// What its dice depend on.
+    pub key: Key,
     pub purpose: Purpose,
     pub effort: Effort,
     /// Under `auto`.
@@ -70,25 +72,27 @@ pub struct Job<'a> {
 type Found = (Engine, Vec<Distribution>);
 
 impl Job<'_> {
-    /// `compiled` is the Program with the first room, if it is at hand.
-    pub fn run(&self, mut compiled: Option<Compiled>) -> Result<Measured> {
+    pub fn run(&self) -> Result<Measured> {
+        with_probes(self.lab.plan, |probes| self.run_with(probes))
+    }
+
+    fn run_with(&self, probes: &[usize]) -> Result<Measured> {
         with_room(|room| {
-            let Compiled { mut program, targets } =
-                compiled.take().map_or_else(|| compile(self.lab.plan, self.bound, room), Ok)?;
-            let (mut policy, mut work_spent) = (None, 0);
+            let Compiled { mut program, targets } = compile(self.lab.plan, self.setup, probes, room)?;
+            let (mut best_play, mut work_spent) = (None, 0);
             if program.has_decisions() {
                 let played = match play(&program, Budget::FULL.work, self.lab.watch)? {
                     Ok(played) => played,
                     Err(failure) => return Ok(Err(failure)),
                 };
-                policy = self.policy(&played).filter(|_| self.purpose == Purpose::Base);
+                best_play = (self.purpose == Purpose::Base).then(|| policy(self.lab.plan, &played)).flatten();
                 (program, work_spent) = (played.program, played.work);
             }
             // Folding chance uses the Program up.
             let outline = Program { metrics: program.metrics.clone(), ..Program::default() };
             let ranges = recorded_ranges(&program);
             let found = self.distributions(program, work_spent)?;
-            Ok(found.map(|found| Measured { policy, ..self.measured(&outline, &ranges, &targets, found) }))
+            Ok(found.map(|found| Measured { policy: best_play, ..self.measured(&outline, &ranges, &targets, found) }))
         })
     }
 
@@ -116,10 +120,10 @@ impl Job<'_> {
         let (lab, trials) = (self.lab, self.effort.trials);
         let progress = |done: u64| self.credit.spend(done as f64 / lab.effort.trials as f64);
         let plan = oddsmith_simulate::Plan {
-            stream: digest(&self.effort) as u64,
+            stream: self.effort.stream(),
             progress: Some(&progress),
             cancel: lab.watch.cancel,
-            ..oddsmith_simulate::Plan::new(trials, digest(&(lab.seed, self.identity)) as u64)
+            ..oddsmith_simulate::Plan::new(trials, self.key.seed(lab.seed))
         };
         match oddsmith_simulate::simulate(&oddsmith_optimize::fold_chance(program, &lab.folds), &plan) {
             Ok(distributions) => Ok(Ok((Engine::Simulate { trials }, distributions))),
@@ -128,8 +132,8 @@ impl Job<'_> {
         }
     }
 
-    fn measured(&self, outline: &Program, ranges: &[Range], targets: &[(usize, f64)], found: Found) -> Measured {
-        let ((engine, distributions), id) = (found, digest(&(self.identity, self.effort)));
+    fn measured(&self, outline: &Program, ranges: &[Range], targets: &[Target], found: Found) -> Measured {
+        let ((engine, distributions), id) = (found, self.key.run(self.effort));
         let observe = |distribution| {
             let &Distribution { metric, .. } = distribution;
             let (format, Range { low, high }) = (&outline.metrics[metric].format, ranges[metric]);
@@ -141,7 +145,8 @@ impl Job<'_> {
             Observed { distribution, basis: engine.basis(), bounds, is_truth, scouting }
         };
         let observed: Vec<_> = distributions.iter().map(observe).collect();
-        let answer = |(at, (question, &(metric, share))): (usize, (&Question, &(usize, f64)))| {
+        let answer = |(at, (question, target)): (usize, (&Question, &Target))| {
+            let &Some((metric, share)) = target else { return Answer::default() };
             let is_mean = matches!(question.statistic, Statistic::Prob | Statistic::Mean);
             let is_share = is_mean && outline.metrics[metric].format == Format::Truth;
             let Some(observed) = observed.iter().find(|observed| observed.distribution.metric == metric) else {
@@ -155,32 +160,11 @@ impl Job<'_> {
             let number = sample.map(|sample| Uncertain::sampled(&sample, Source { run: id, question: at }));
             Answer { number, recorded: observed.distribution.recorded, is_share }
         };
-        let answers = self.lab.plan.questions.iter().zip(targets).enumerate().map(answer).collect();
+        let answers = self.lab.plan.tree.studies.questions.iter().zip(targets).enumerate().map(answer).collect();
         let metrics = match self.purpose {
             Purpose::Answers => Vec::new(),
             purpose => statistics::metrics(outline, &observed, self.lab.room_for_outcomes(purpose)),
         };
         Measured { id, engine, answers, metrics: metrics.into(), policy: None }
-    }
-
-    fn policy(&self, played: &Played) -> Option<Policy> {
-        let (plan, goal) = (self.lab.plan, played.program.goal.as_ref()?);
-        let decisions = played.tactics.iter().cloned().map(|tactic| Decision {
-            text: plan.text(tactic.site.span),
-            line: plan.scenario.sources().line(tactic.site.span),
-            opposed: tactic.side != oddsmith_program::Side::Player,
-            variables: tactic.variables,
-            rules: tactic.rules,
-            omitted: tactic.omitted,
-            map: tactic.map,
-        });
-        let metric = &played.program.metrics[goal.metric];
-        Some(Policy {
-            variant: None,
-            goal: metric.name.as_str().into(),
-            maximize: goal.maximize,
-            is_share: metric.format == Format::Truth,
-            decisions: decisions.collect(),
-        })
     }
 }

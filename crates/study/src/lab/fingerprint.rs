@@ -3,10 +3,18 @@
 use std::hash::{Hash, Hasher};
 
 use oddsmith_program::{Expr, Program, Stmt, visit};
+use siphasher::sip128::{Hasher128, SipHasher13};
 
-/// Hashes what a Program does. Its places in the text and its messages are left out, so that a new comment
-/// does not change the dice.
-pub struct Behaviour<'a>(pub &'a Program);
+/// A hash of what `program` does and of the `shares` that its percentiles ask for. No dice depend on it.
+pub fn fingerprint(program: &Program, shares: impl Iterator<Item = f64>) -> u128 {
+    let mut hasher = SipHasher13::new();
+    Behaviour(program).hash(&mut hasher);
+    shares.for_each(|share| share.to_bits().hash(&mut hasher));
+    hasher.finish128().as_u128()
+}
+
+/// Leaves out places in the text and messages.
+struct Behaviour<'a>(pub &'a Program);
 
 impl Hash for Behaviour<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -4,25 +4,26 @@ mod compiled;
 mod engine;
 mod fingerprint;
 mod patience;
-mod survey;
+mod policy;
+mod search;
 mod tally;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use oddsmith_compile::Templates;
+use oddsmith_compile::Setup;
 use oddsmith_optimize::FoldCache;
 use oddsmith_results::{Engine, Metric, Policy};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::plan::{Bound, Plan};
+use crate::plan::Plan;
+use crate::seed::{Effort, Key};
 use crate::statistics::Uncertain;
 use crate::{EngineChoice, Options, Result, Watch};
-use compiled::Compiled;
 pub use compiled::compile;
 pub use engine::{play, steps_per_trial, with_room};
-use patience::Patience;
+pub use search::{Identity, Search};
 pub use tally::Tally;
 
 /// How many outcomes of numbers all the points of a scenario's studies may keep between them.
@@ -37,25 +38,20 @@ pub struct Lab<'a> {
     engine: EngineChoice,
     seed: u64,
     folds: FoldCache,
-    /// `None` where they would not pay.
-    templates: Option<Templates>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    /// By the key of the settings or, for [`Purpose::Answers`], by the fingerprint of their Program.
-    runs: FxHashMap<u128, Vec<(Effort, Arc<Measured>)>>,
-    fingerprints: FxHashMap<u128, u128>,
-    patience: Patience,
+    /// By their settings, and whether they are only for their answers.
+    runs: FxHashMap<(Key, bool), Vec<Made>>,
+    identities: FxHashMap<Key, Identity>,
 }
 
-/// Runs at different efforts share no trial.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Effort {
-    pub trials: u64,
-    /// How many times over the trials are fresh ones.
-    pub generation: u32,
+struct Made {
+    effort: Effort,
+    tried_exact: bool,
+    run: Arc<Measured>,
 }
 
 /// What a run is for, and so what it keeps.
@@ -65,7 +61,7 @@ pub enum Purpose {
     Base,
     /// Its metrics, with their outcomes if the studies are small.
     Study,
-    /// Only its answers. Settings that differ in nothing that a trial reads, such as a budget, share one run.
+    /// Only its answers, for a [`Search`]. Settings that differ only in what no trial reads, such as a budget, share it.
     Answers,
 }
 
@@ -73,7 +69,7 @@ pub struct Measured {
     /// Tells its trials from those of any other run.
     pub id: u128,
     pub engine: Engine,
-    /// One for each of the plan's questions.
+    /// One for each of the tree's questions.
     pub answers: Vec<Answer>,
     pub metrics: Arc<[Metric]>,
     pub policy: Option<Policy>,
@@ -91,93 +87,80 @@ impl<'a> Lab<'a> {
     pub fn new(plan: &'a Plan<'a>, options: &Options, tally: Tally<'a>, watch: Watch<'a>) -> Result<Self> {
         let (engine, trials) = options.engine_and_trials()?;
         let (effort, seed) = (Effort { trials, generation: 0 }, options.seed);
-        let templates = tally.templates(plan);
-        Ok(Self {
-            plan,
-            tally,
-            effort,
-            watch,
-            engine,
-            seed,
-            folds: FoldCache::default(),
-            templates,
-            state: Mutex::default(),
-        })
+        Ok(Self { plan, tally, effort, watch, engine, seed, folds: FoldCache::default(), state: Mutex::default() })
     }
 
     pub fn is_scouting(&self, effort: Effort) -> bool {
         effort.trials < self.effort.trials
     }
 
-    pub fn measure(&self, bound: &Bound, purpose: Purpose, effort: Effort) -> Result<Arc<Measured>> {
+    /// The run is the same whether or not it, or any other, has been made before.
+    pub fn measure(
+        &self,
+        setup: &Setup,
+        purpose: Purpose,
+        effort: Effort,
+        search: Option<&Search>,
+    ) -> Result<Arc<Measured>> {
         self.watch.go_on()?;
-        let key = self.plan.key(bound);
+        let key = Key::of(self.plan.tree, setup, |_| true)?;
         let credit = self.tally.visit(key, purpose == Purpose::Answers)?;
         if self.tally.is_rehearsal() {
-            self.tally.survey(key, bound);
-            let (engine, answers) =
-                (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.questions.len()]);
-            return Ok(Arc::new(Measured { id: key, engine, answers, metrics: Arc::default(), policy: None }));
+            let (engine, answers) = (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.asks.len()]);
+            return Ok(Arc::new(Measured { id: 0, engine, answers, metrics: Arc::default(), policy: None }));
         }
-        let (identity, compiled) =
-            if purpose == Purpose::Answers { self.fingerprint(key, bound)? } else { (key, None) };
-        let try_exact = {
-            let state = self.state();
-            let earlier = state.runs.get(&identity).map_or(&[][..], Vec::as_slice);
-            if let Some((_, run)) = earlier.iter().find(|(made, run)| *made == effort || run.is_exact()) {
-                return Ok(run.clone());
-            }
-            earlier.is_empty() && (purpose == Purpose::Base || state.patience.is_trying())
-        };
-        let job = engine::Job { lab: self, bound, identity, purpose, effort, try_exact, credit: &credit };
-        let run = Arc::new(job.run(compiled.or_else(|| self.templated(bound, purpose)))?);
-        // Nobody waits for a run that another thread has begun: under rayon that can deadlock.
-        let state = &mut *self.state();
-        let runs = state.runs.entry(identity).or_default();
-        if runs.is_empty() && try_exact {
-            state.patience.note(run.is_exact());
+        let job = engine::Job { lab: self, setup, key, purpose, effort, try_exact: true, credit: &credit };
+        let Some(search) = search else { return self.run_once(job) };
+        let (key, try_exact) = search.run_for(self.identify(setup)?);
+        let run = self.run_once(engine::Job { key, try_exact, ..job })?;
+        if try_exact {
+            search.note(run.is_exact());
         }
-        runs.push((effort, run.clone()));
         Ok(run)
     }
 
-    fn templated(&self, bound: &Bound, purpose: Purpose) -> Option<Compiled> {
-        // A base run rolls the same dice whatever studies come with it.
-        let templates = self.templates.as_ref().filter(|_| purpose != Purpose::Base)?;
-        compiled::from_template(self.plan, bound, templates, purpose)
-    }
-
-    /// With the Program, if it had to be compiled for this.
-    fn fingerprint(&self, key: u128, bound: &Bound) -> Result<(u128, Option<Compiled>)> {
-        if let Some(&known) = self.state().fingerprints.get(&key) {
-            return Ok((known, None));
+    fn run_once(&self, mut job: engine::Job) -> Result<Arc<Measured>> {
+        let shelf = (job.key, job.purpose == Purpose::Answers);
+        if let Some(earlier) = self.state().runs.get(&shelf) {
+            job.try_exact &= !earlier.iter().any(|made| made.tried_exact && !made.run.is_exact());
+            let serves = |made: &&Made| match made.tried_exact && made.run.is_exact() {
+                true => job.try_exact,
+                false => !job.try_exact && made.effort == job.effort,
+            };
+            if let Some(made) = earlier.iter().find(serves) {
+                return Ok(made.run.clone());
+            }
         }
-        let compiled = self
-            .templated(bound, Purpose::Answers)
-            .map_or_else(|| compile(self.plan, bound, &Default::default()), Ok)?;
-        let fingerprint = compiled.fingerprint();
-        self.state().fingerprints.insert(key, fingerprint);
-        Ok((fingerprint, Some(compiled)))
+        // Nobody waits for a run that another thread has begun: under rayon that can deadlock.
+        let run = Arc::new(job.run()?);
+        let made = Made { effort: job.effort, tried_exact: job.try_exact, run: run.clone() };
+        self.state().runs.entry(shelf).or_default().push(made);
+        Ok(run)
     }
 
-    /// Does `work` for each item, on all cores unless it `has_generator`, whose settings then get them.
-    ///
-    /// Whether to try the exact engine changes only between waves of items, so threads cannot sway it.
-    pub fn each<'t, T: Sync, R: Send>(
+    pub fn identify(&self, setup: &Setup) -> Result<Identity> {
+        let key = Key::of(self.plan.tree, setup, |_| true)?;
+        if let Some(&known) = self.state().identities.get(&key) {
+            return Ok(known);
+        }
+        let identity = compiled::identify(self.plan, setup)?;
+        self.state().identities.insert(key, identity);
+        Ok(identity)
+    }
+
+    /// Does `work` for each item on all cores, in the waves between which `search` may give up on the exact engine.
+    pub fn in_waves<'t, T: Sync, R: Send>(
         &self,
+        search: &Search,
         items: &'t [T],
-        has_generator: bool,
         work: impl Fn(&'t T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        if has_generator {
-            return items.iter().map(work).collect();
-        }
-        if self.engine != EngineChoice::Auto || self.tally.is_rehearsal() {
+        if self.engine != EngineChoice::Auto {
             return in_parallel(items, work);
         }
         let mut done = Vec::with_capacity(items.len());
         while done.len() < items.len() {
-            let size = self.state().patience.next_wave(items.len() - done.len());
+            let size = search.next_wave(items.len() - done.len());
             done.extend(in_parallel(&items[done.len()..][..size], &work)?);
         }
         Ok(done)
@@ -196,6 +179,15 @@ impl Measured {
     fn is_exact(&self) -> bool {
         matches!(self.engine, Engine::Exact { .. })
     }
+}
+
+/// Does `work` for each item, on all cores unless it `has_generator`, whose settings then get them.
+pub fn each<'t, T: Sync, R: Send>(
+    items: &'t [T],
+    has_generator: bool,
+    work: impl Fn(&'t T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    if has_generator { items.iter().map(work).collect() } else { in_parallel(items, work) }
 }
 
 /// The error is that of the first item to fail in the list, whichever failed first in time.

@@ -1,4 +1,4 @@
-//! Whether `auto` still tries the exact engine, so that a sweep does not pay for a fallback at every point.
+//! Whether `auto` still tries the exact engine, so that a search does not pay for a fallback at every setting.
 
 /// After a wave in which most tries fell back, it waits this many times longer than it last did.
 const BACKOFF: usize = 4;

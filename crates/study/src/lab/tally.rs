@@ -3,11 +3,9 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use oddsmith_compile::Templates;
 use rustc_hash::FxHashSet;
 
-use super::survey::Survey;
-use crate::plan::{Bound, Plan};
+use crate::seed::Key;
 use crate::{Error, Progress, RUN_LIMIT, Result, Watch};
 
 /// The most settings that one study's generators may look at, those that an `if` turns away included.
@@ -27,16 +25,14 @@ pub struct Tally<'a> {
 struct Planned<'a> {
     runs: usize,
     shown_runs: usize,
-    survey: Survey,
     watch: Watch<'a>,
 }
 
 #[derive(Default)]
 struct Counts {
     /// Each with whether it is run only for its answers.
-    seen: FxHashSet<(u128, bool)>,
+    seen: FxHashSet<(Key, bool)>,
     shown_runs: usize,
-    survey: Survey,
     runs_before_study: usize,
     settings_in_study: usize,
 }
@@ -51,8 +47,7 @@ impl<'a> Tally<'a> {
     /// The tally for doing what `rehearsal` counted.
     pub fn after(rehearsal: &Tally, watch: Watch<'a>) -> Self {
         let counts = rehearsal.counts();
-        let planned =
-            Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, survey: counts.survey.clone(), watch };
+        let planned = Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, watch };
         let tally = Self { planned: Some(planned), ..Self::default() };
         tally.advance(0);
         tally
@@ -65,15 +60,6 @@ impl<'a> Tally<'a> {
     /// Those whose metrics are kept.
     pub fn shown_runs(&self) -> usize {
         self.planned.as_ref().map_or(0, |planned| planned.shown_runs)
-    }
-
-    /// In a rehearsal.
-    pub fn survey(&self, key: u128, bound: &Bound) {
-        Survey::of(key, bound).into_iter().for_each(|point| self.counts().survey.add(point));
-    }
-
-    pub fn templates(&self, plan: &Plan) -> Option<Templates> {
-        self.planned.as_ref().and_then(|planned| planned.survey.templates(plan, planned.runs))
     }
 
     pub fn begin_study(&self) {
@@ -91,7 +77,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    pub fn visit(&self, key: u128, is_hidden: bool) -> Result<Credit<'_>> {
+    pub fn visit(&self, key: Key, is_hidden: bool) -> Result<Credit<'_>> {
         let counts = &mut *self.counts();
         let is_new = counts.seen.insert((key, is_hidden));
         counts.shown_runs += usize::from(is_new && !is_hidden);

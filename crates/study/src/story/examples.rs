@@ -20,7 +20,7 @@ const MOST_WORK: u64 = 300_000_000;
 pub fn examples(plan: &Plan, base: &[Run], seed: u64, watch: Watch) -> Result<Vec<Example>> {
     let runs: Vec<_> = plan.base_points().into_iter().zip(base).take(MOST_VARIANTS).collect();
     let told = in_parallel(&runs, |(point, run)| {
-        let script = Script { bound: &plan.bind(point)?, verbose: false, condition: None, work: MOST_WORK };
+        let script = Script { setup: &plan.bind(point)?, verbose: false, condition: None, work: MOST_WORK };
         with_room(|room| match script.teller(room, seed, watch) {
             Ok(teller) => Ok(teller.and_then(|teller| pick(&teller, run))),
             Err(Error::Mistake(_)) => Ok(Ok(Vec::new())),

@@ -3,23 +3,23 @@
 mod examples;
 mod trace;
 
-use oddsmith_compile::{Room, Story};
+use oddsmith_check::study::Probe;
+use oddsmith_compile::{Room, Setup, Story};
 use oddsmith_program::{Block, Failure, Interpreter, Program, Stmt, any, visit_mut};
 use oddsmith_results::{Example, Setting};
-use oddsmith_syntax::ast::Expr;
 
 use crate::lab::play;
-use crate::plan::{Bound, digest};
+use crate::seed::for_stories;
 use crate::statistics::value;
 use crate::{Result, Watch};
 pub use examples::examples;
 pub use trace::{Trace, TraceOptions, trace};
 
 struct Script<'a> {
-    bound: &'a Bound<'a>,
+    setup: &'a Setup<'a>,
     verbose: bool,
     /// Becomes the only probe.
-    condition: Option<&'a Expr>,
+    condition: Option<&'a Probe>,
     /// The most work for best play.
     work: u64,
 }
@@ -36,7 +36,7 @@ impl Script<'_> {
     fn teller(&self, room: &Room, seed: u64, watch: Watch) -> Result<Result<Teller, Failure>> {
         let probes = Vec::from_iter(self.condition);
         let compile =
-            |story| self.bound.setup.compile(&oddsmith_compile::Options { probes: &probes, story, room: room.clone() });
+            |story| self.setup.compile(&oddsmith_compile::Options { probes: &probes, story, room: room.clone() });
         let mut told = compile(if self.verbose { Story::Everything } else { Story::Says })?;
         // With no `say`, the rolls and changes are all the story there is.
         if !self.verbose && !says(&told.body) {
@@ -53,7 +53,7 @@ impl Script<'_> {
         let hush = |block: &mut Block| block.retain(|stmt| !matches!(stmt, Stmt::Say(_)));
         hush(&mut silent.body);
         visit_mut(&mut silent.body, &mut |stmt| stmt.blocks_mut().for_each(hush));
-        Ok(Ok(Teller { told, silent, seed: digest(&seed) as u64 }))
+        Ok(Ok(Teller { told, silent, seed: for_stories(seed) }))
     }
 }
 

@@ -1,16 +1,16 @@
 //! `trace`: tells one trial, or the first that meets a condition.
 
+use oddsmith_check::study::Probe;
 use oddsmith_compile::Scenario;
 use oddsmith_exact::Budget;
-use oddsmith_program::{Format, Interpreter};
+use oddsmith_program::Interpreter;
 use oddsmith_results::Example;
 use oddsmith_syntax::Diagnostic;
-use oddsmith_syntax::ast::{Expr, StudyKind};
 use rayon::prelude::*;
 
 use super::{Script, Teller};
 use crate::lab::{steps_per_trial, with_room};
-use crate::plan::{Plan, Point, Request};
+use crate::plan::{Plan, Point, Wanted};
 use crate::{Error, Options, Result, Watch};
 
 const MOST_LINES: usize = 10_000;
@@ -43,24 +43,22 @@ pub struct Trace {
 
 /// Of `options` it reads the sets, the seed, and the trials, which are the most to look through.
 pub fn trace(scenario: &mut Scenario, options: &Options, trace: &TraceOptions, watch: Watch) -> Result<Trace> {
-    let mut request = Request::parse(scenario, options)?;
-    request.studies.retain(|study| matches!(study.kind, StudyKind::Variant { .. }));
-    let condition = trace.condition.as_ref().map(|text| scenario.parse_condition(text)).transpose()?;
-    let plan = Plan::new(scenario, &request)?;
-    let named = trace.variant.as_ref().map(|name| plan.variant_named(name, None)).transpose()?;
+    Wanted::ask(scenario, options, trace.condition.as_deref())?;
+    let plan = Plan::new(scenario, Wanted::Nothing)?;
+    let condition = plan.tree.studies.condition.as_ref();
+    let named = trace.variant.as_ref().map(|name| plan.tree.studies.variant_named(name)).transpose()?;
     let point = Point { variant: named.or(plan.base_points()[0].variant), ..Point::default() };
-    let bound = plan.bind(&point)?;
-    if let Some(why) = bound.setup.ruled_out()? {
+    let setup = plan.bind(&point)?;
+    if let Some(why) = setup.ruled_out()? {
         return Err(plan.at_point(why.into(), &point));
     }
-    let script =
-        Script { bound: &bound, verbose: trace.verbose, condition: condition.as_ref(), work: Budget::FULL.work };
+    let script = Script { setup: &setup, verbose: trace.verbose, condition, work: Budget::FULL.work };
     with_room(|room| {
         let teller = match script.teller(room, options.seed, watch)? {
             Ok(teller) => teller,
             Err(failure) => return Ok(Err(failure)),
         };
-        let trial = condition.as_ref().map_or(Ok(0), |condition| find(&teller, condition, options.trials, watch))?;
+        let trial = condition.map_or(Ok(0), |condition| find(&teller, condition, options.trials, watch))?;
         Ok(match teller.tell(trial, MOST_LINES) {
             (_, Some(failure)) if room.more(&failure).is_some() => Err(failure),
             (example, failure) => {
@@ -72,12 +70,9 @@ pub fn trace(scenario: &mut Scenario, options: &Options, trace: &TraceOptions, w
 }
 
 /// The first trial that meets the condition or goes wrong.
-fn find(teller: &Teller, condition: &Expr, most: Option<u64>, watch: Watch) -> Result<u64> {
+fn find(teller: &Teller, condition: &Probe, most: Option<u64>, watch: Watch) -> Result<u64> {
     let (program, probe) = (&teller.silent, teller.silent.metrics.len() - 1);
     let refuse = |message: String, help: &str| Err(Diagnostic::new(condition.span, message).help(help).into());
-    if program.metrics[probe].format != Format::Truth {
-        return refuse("--where needs something true or false".into(), "compare it, as in --where \"rounds > 10\"");
-    }
     let steps = steps_per_trial(program).unwrap_or(STEPS_A_TURN).max(20.0);
     let (turn, most) = ((STEPS_A_TURN / steps).ceil() as u64, most.unwrap_or((MOST_STEPS / steps).ceil() as u64));
     let look = |nth: u64| {

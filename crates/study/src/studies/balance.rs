@@ -2,15 +2,18 @@
 
 use std::cmp::Ordering;
 
-use oddsmith_compile::{Constant, ParamRange, Setup};
+use oddsmith_check::study;
+use oddsmith_check::tree::{Expr, Node};
+use oddsmith_compile::{Constant, Param, ParamRange, Setup};
 use oddsmith_program::tidy;
 use oddsmith_results::{Balance, BalancePoint, Crossing};
-use oddsmith_syntax::ast::{Comparison, ExprKind};
+use oddsmith_syntax::ast::Comparison;
 
 use super::sensitivity::step_size;
 use super::sweep::some_values;
 use crate::figure::{Bench, Reading, Unit, holds};
-use crate::plan::{self, Point, value_of};
+use crate::lab::each;
+use crate::plan::{Point, decimal, number, value_of};
 use crate::statistics::CLEARLY;
 use crate::{Error, RUN_LIMIT, Result};
 
@@ -25,16 +28,22 @@ struct Measured {
     clearly_apart: bool,
 }
 
-pub fn answer(bench: Bench, from: &Point, question: &plan::Balance, description: &str) -> Result<Balance> {
+pub fn answer(
+    bench: Bench,
+    from: &Point,
+    param: &Param,
+    question: &study::Balance,
+    description: &str,
+) -> Result<Balance> {
     let plan = bench.lab.plan;
-    let (values, is_stepless) = bench.at(from, |reader| values(&reader.bound.setup, question))?;
-    let mut found = measure(bench, from, question, &values)?;
+    let (values, is_stepless) = bench.at(from, |reader| values(&reader.setup, param, &question.over.value))?;
+    let mut found = measure(bench, from, param, question, &values)?;
     for _ in 0..if is_stepless { REFINEMENTS } else { 0 } {
         let pairs = found.windows(2).filter(|pair| change_places(side(&pair[0].shown), side(&pair[1].shown)));
         let gaps = pairs.filter_map(|pair| pair[0].shown.setting.as_number().zip(pair[1].shown.setting.as_number()));
         let finer =
             gaps.flat_map(|(low, high)| (1..CUTS).map(move |cut| stepped(low, (high - low) / f64::from(CUTS), cut)));
-        found.extend(measure(bench, from, question, &finer.collect::<Vec<_>>())?);
+        found.extend(measure(bench, from, param, question, &finer.collect::<Vec<_>>())?);
         found.sort_by(|a, b| {
             a.shown.setting.as_number().partial_cmp(&b.shown.setting.as_number()).unwrap_or(Ordering::Equal)
         });
@@ -43,9 +52,10 @@ pub fn answer(bench: Bench, from: &Point, question: &plan::Balance, description:
     Ok(Balance {
         description: description.into(),
         variant: plan.variant_name(from),
-        param: question.param.to_string().into(),
+        param: param.to_string().into(),
         left: plan.text(question.sides[0].span),
         right: plan.text(question.sides[1].span),
+        has_target: question.sides[1].is_literal(),
         is_share: gaps.unit == Unit::Share,
         recorded: gaps.recorded,
         crossings: crossings(&found, question.until),
@@ -54,13 +64,12 @@ pub fn answer(bench: Bench, from: &Point, question: &plan::Balance, description:
 }
 
 /// The settings to run, and whether the param can take any between them.
-fn values(setup: &Setup, question: &plan::Balance) -> Result<(Vec<Constant>, bool)> {
-    let plan::Balance { param, values: written, .. } = question;
+fn values(setup: &Setup, param: &Param, written: &Expr) -> Result<(Vec<Constant>, bool)> {
     let listed = || Ok((some_values(param, setup.settings(param, written)?, written)?, false));
-    let ExprKind::Range { low: Some(low), high: Some(high), step: None } = &written.kind else { return listed() };
-    let is_percent = [low, high].iter().any(|end| matches!(end.kind, ExprKind::Number { percent: true, .. }));
-    let ends = setup.evaluate(low)?.number().zip(setup.evaluate(high)?.number());
-    let (Some(now), Some((low, high))) = (setup.value(param)?.number(), ends.filter(|(low, high)| low < high)) else {
+    let Node::Range { low, high, step: None } = &written.bare().node else { return listed() };
+    let is_percent = low.is_percent() || high.is_percent();
+    let ends = number(&setup.evaluate(low)?).zip(number(&setup.evaluate(high)?));
+    let (Some(now), Some((low, high))) = (number(&setup.value(param)?), ends.filter(|(low, high)| low < high)) else {
         return listed();
     };
     let all_whole = !is_percent && [now, low, high].iter().all(|number| number.fract() == 0.0);
@@ -68,8 +77,8 @@ fn values(setup: &Setup, question: &plan::Balance) -> Result<(Vec<Constant>, boo
     {
         Some(ParamRange::Interval { step, whole, .. }) => (step, whole && all_whole),
         Some(ParamRange::Choices(mut choices)) => {
-            choices.retain(|choice| choice.number().is_some_and(|number| (low..=high).contains(&number)));
-            choices.sort_by(|a, b| a.number().partial_cmp(&b.number()).unwrap_or(Ordering::Equal));
+            choices.retain(|choice| number(choice).is_some_and(|number| (low..=high).contains(&number)));
+            choices.sort_by(|a, b| number(a).partial_cmp(&number(b)).unwrap_or(Ordering::Equal));
             return Ok((some_values(param, choices, written)?, false));
         }
         None => (None, all_whole),
@@ -84,13 +93,19 @@ fn values(setup: &Setup, question: &plan::Balance) -> Result<(Vec<Constant>, boo
 
 fn stepped(low: f64, size: f64, steps: u32) -> Constant {
     let number = low + size * f64::from(steps);
-    Constant::from_f64(if number.abs() < 1e-9 * size { 0.0 } else { tidy(number) })
+    decimal(if number.abs() < 1e-9 * size { 0.0 } else { tidy(number) })
 }
 
-fn measure(bench: Bench, from: &Point, question: &plan::Balance, values: &[Constant]) -> Result<Vec<Measured>> {
+fn measure(
+    bench: Bench,
+    from: &Point,
+    param: &Param,
+    question: &study::Balance,
+    values: &[Constant],
+) -> Result<Vec<Measured>> {
     let has_generator = question.sides.iter().any(|side| bench.lab.plan.needs(side).generator);
-    let found = bench.lab.each(values, has_generator, |value| {
-        let point = from.with(&question.param, value);
+    let found = each(values, has_generator, |value| {
+        let point = from.with(param, value);
         let sides = bench
             .if_allowed(&point, |reader| Ok((reader.read(&question.sides[0])?, reader.read(&question.sides[1])?)))?;
         Ok(sides.and_then(|(left, right)| {

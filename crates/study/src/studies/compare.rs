@@ -23,7 +23,7 @@ pub fn variants(plan: &Plan, runs: &[Arc<Measured>], stats: &[Vec<Reading>]) -> 
             Some(mean(&runs[first], metric)?.minus(&mean(&runs[second], other)?).figure(metric.name.clone()))
         });
         let stats = plan.stats.iter().zip(stats[first].iter().zip(&stats[second]));
-        let differences = means.chain(stats.map(|(stat, (a, b))| a.minus(b).figure(stat.name.clone())));
+        let differences = means.chain(stats.map(|((_, stat), (a, b))| a.minus(b).figure(stat.name.clone())));
         let name = |variant: usize| plan.variants[variant].name.clone();
         differences.filter(|difference| difference.estimate.is_some()).map(move |difference| Comparison {
             difference,

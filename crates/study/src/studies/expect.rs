@@ -1,17 +1,17 @@
 //! `expect`: whether a design goal is met.
 
+use oddsmith_check::study::{Form, Formula, Function};
 use oddsmith_results::{Expect, Figure, Verdict};
 use oddsmith_syntax::ast::Operator;
 
 use crate::Result;
 use crate::figure::Bench;
-use crate::plan::formula::{Form, Formula, Function};
-use crate::plan::{Point, is_literal};
+use crate::plan::Point;
 
 pub fn answer(bench: Bench, point: &Point, condition: &Formula, description: &str) -> Result<Expect> {
     let plan = bench.lab.plan;
     bench.at(point, |reader| {
-        let verdict = match reader.truth(condition)?.certain() {
+        let verdict = match reader.read(condition)?.certain() {
             Some(true) => Verdict::Holds,
             Some(false) => Verdict::Fails,
             None => Verdict::Undecided,
@@ -31,7 +31,7 @@ pub fn answer(bench: Bench, point: &Point, condition: &Formula, description: &st
 /// The figures that a condition compares.
 fn compared(formula: &Formula) -> Vec<&Formula> {
     match &formula.form {
-        Form::Constant(expr) if is_literal(expr) => Vec::new(),
+        _ if formula.is_literal() => Vec::new(),
         Form::Compare(..) | Form::Call(Function::Not | Function::Between | Function::Among, _) => {
             formula.parts().into_iter().flat_map(compared).collect()
         }

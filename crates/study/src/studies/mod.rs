@@ -7,32 +7,31 @@ mod params;
 mod sensitivity;
 mod sweep;
 
+use oddsmith_check::study::{self, Needs, Study, StudyKind};
 use oddsmith_compile::Scenario;
 use oddsmith_results::{Policy, Results, Run, Stat};
 use oddsmith_syntax::{Diagnostic, Span};
 
 use crate::figure::{Bench, Reader, Reading};
 use crate::lab::{Lab, Purpose, Tally, in_parallel};
-use crate::plan::formula::Needs;
-use crate::plan::{Kind, Plan, Point, Request, Study, shown};
+use crate::plan::{Plan, Point, Wanted, shown};
 use crate::{Error, Options, Result, Watch, story};
 
 /// Runs a scenario and answers its studies, on the current rayon pool.
 ///
 /// The texts in `options` join the scenario's sources, so that an error can point into them.
 pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<Results> {
-    let request = Request::parse(scenario, options)?;
-    let plan = Plan::new(scenario, &request)?;
+    let wanted = Wanted::ask(scenario, options, None)?;
+    let plan = Plan::new(scenario, wanted)?;
     let tally = Tally::after(&rehearse(&plan, options, watch)?.tally, watch);
     let mut results = answer(&Lab::new(&plan, options, tally, watch)?)?;
     if options.examples {
         results.examples = story::examples(&plan, &results.base, options.seed, watch)?;
     }
-    let (file, source) = (scenario.file(), scenario.text().into());
     Ok(Results {
-        title: file.title.clone().unwrap_or_default(),
-        description: file.description.clone(),
-        source,
+        title: scenario.title().unwrap_or_default().into(),
+        description: scenario.description().into(),
+        source: scenario.text(),
         seed: options.seed,
         params: params::described(&plan)?,
         descriptions: params::descriptions(&plan),
@@ -77,25 +76,26 @@ fn answer(lab: &Lab) -> Result<Results> {
 fn answer_study(bench: Bench, study: &Study, results: &mut Results) -> Result<()> {
     let (plan, description) = (bench.lab.plan, &study.description);
     match &study.kind {
-        Kind::Sweep(axes) => results.sweeps.extend(sweep::answer(bench, axes, description)?),
-        Kind::Expect(condition) => {
+        StudyKind::Sweep(axes) => results.sweeps.extend(sweep::answer(bench, axes, description)?),
+        StudyKind::Expect(condition) => {
             for point in points_for(plan, plan.needs(condition)) {
                 results.expects.push(expect::answer(bench, &point, condition, description)?);
             }
         }
-        Kind::Sensitivity(figure) => {
+        StudyKind::Sensitivity(figure) => {
             for point in plan.base_points() {
                 results.sensitivities.push(sensitivity::answer(bench, &point, figure, description)?);
             }
         }
-        // The user has settled the matter.
-        Kind::Balance(question) if plan.is_fixed(&question.param) => {}
-        Kind::Balance(question) => {
+        StudyKind::Balance(question) => {
+            let param = plan.param(&question.over.param)?;
             let needs = plan.needs(&question.sides[0]).and(plan.needs(&question.sides[1]));
-            // So has a variant that pins the param.
-            let is_open = |point: &Point| needs.other_variant || !plan.variant_pins(point.variant, &question.param);
+            // `--set` settles the matter, and so does a variant that pins the param.
+            let is_open = |point: &Point| {
+                !plan.is_fixed(&param) && (needs.other_variant || !plan.variant_pins(point.variant, &param))
+            };
             for point in points_for(plan, needs).into_iter().filter(is_open) {
-                results.balances.push(balance::answer(bench, &point, question, description)?);
+                results.balances.push(balance::answer(bench, &point, &param, question, description)?);
             }
         }
     }
@@ -110,14 +110,15 @@ fn points_for(plan: &Plan, needs: Needs) -> Vec<Point> {
 /// The run at a point, and the readings of its stats.
 fn run_at(plan: &Plan, point: &Point, reader: &Reader) -> Result<(Run, Vec<Reading>)> {
     let measured = reader.run()?;
-    let read = |at: usize| reader.stat(at).map_err(|error| in_study(error, plan.stats[at].formula.span));
-    let readings = (0..plan.stats.len()).map(read).collect::<Result<Vec<_>>>()?;
+    let read =
+        |&(at, stat): &(usize, &study::Stat)| reader.stat(at).map_err(|error| in_study(error, stat.formula.span));
+    let readings = plan.stats.iter().map(read).collect::<Result<Vec<_>>>()?;
     let stats = plan.stats.iter().zip(&readings);
-    let stats =
-        stats.map(|(stat, reading)| Stat { figure: reading.figure(stat.name.clone()), search: reading.search.clone() });
+    let stats = stats
+        .map(|((_, stat), reading)| Stat { figure: reading.figure(stat.name.clone()), search: reading.search.clone() });
     let run = Run {
         variant: plan.variant_name(point),
-        settings: plan.changed(&reader.bound).iter().map(shown).collect(),
+        settings: plan.changed(&reader.setup).iter().map(shown).collect(),
         engine: measured.engine,
         metrics: measured.metrics.clone(),
         stats: stats.collect(),

@@ -1,19 +1,19 @@
 //! What a report says of the scenario's params, metrics and stats.
 
-use oddsmith_compile::{ParamInfo, ParamRange};
+use oddsmith_check::tree;
+use oddsmith_compile::{ParamInfo, ParamRange, Room, Setup};
 use oddsmith_results::{Name, Param, Value};
-use oddsmith_syntax::ast::{Declared, ExprKind, Stmt, StmtKind};
 
 use crate::Result;
 use crate::lab::compile;
-use crate::plan::{Bound, Plan, value_of};
+use crate::plan::{Plan, value_of};
 
 /// The scenario's own params, then those of rule sets that its trial reads.
-pub fn read_by(plan: &Plan, bound: &Bound) -> Result<Vec<ParamInfo>> {
-    if plan.scenario.file().declarations.iter().any(|declared| matches!(declared.kind, Declared::Use { .. })) {
-        compile(plan, bound, &Default::default())?;
+pub fn read_by(plan: &Plan, setup: &Setup) -> Result<Vec<ParamInfo>> {
+    if plan.tree.globals.iter().any(|global| !global.own) {
+        compile(plan, setup, &plan.asked_probes(), &Room::default())?;
     }
-    Ok(bound.setup.params()?)
+    Ok(setup.params()?)
 }
 
 pub fn described(plan: &Plan) -> Result<Vec<Param>> {
@@ -25,7 +25,7 @@ pub fn described(plan: &Plan) -> Result<Vec<Param>> {
             }
         }
     }
-    let unvaried = plan.scenario.bind(&plan.sets)?;
+    let unvaried = plan.unvaried()?;
     let describe = |info: ParamInfo| Param {
         name: info.param.to_string().into(),
         value: match value_of(&unvaried.value(&info.param).unwrap_or_else(|_| info.value.clone())) {
@@ -41,21 +41,19 @@ pub fn described(plan: &Plan) -> Result<Vec<Param>> {
     Ok(infos.into_iter().map(describe).collect())
 }
 
-/// Whether its range or its default is written as a percentage.
+/// Its declaration, if that is in the scenario's own file.
+fn declared<'s>(plan: &Plan<'s>, info: &ParamInfo) -> Option<&'s tree::Param> {
+    plan.tree.param(info.param.global()).filter(|_| info.own)
+}
+
+/// Whether its range or its default is a percentage.
 fn is_percent(plan: &Plan, info: &ParamInfo) -> bool {
-    let has_sign = |declared: &Declared| match declared {
-        Declared::Param { default, .. } => matches!(default.kind, ExprKind::Number { percent: true, .. }),
-        _ => false,
-    };
     matches!(info.range, Some(ParamRange::Interval { percent: true, .. }))
-        || plan.declared(&info.param.to_string()).any(has_sign)
+        || declared(plan, info).is_some_and(|param| param.default.is_percent())
 }
 
 fn range(plan: &Plan, info: &ParamInfo) -> Option<String> {
-    let written = plan.declared(&info.param.to_string()).find_map(|declared| match declared {
-        Declared::Param { range, .. } => range.as_ref().map(|range| plan.text(range.span)),
-        _ => None,
-    });
+    let written = declared(plan, info).and_then(|param| param.range.as_ref()).map(|range| plan.text(range.span));
     written.or_else(|| {
         Some(match info.range.as_ref()? {
             ParamRange::Choices(choices) => Value::List(choices.iter().map(value_of).collect()).to_string(),
@@ -73,32 +71,13 @@ fn range(plan: &Plan, info: &ParamInfo) -> Option<String> {
 }
 
 pub fn descriptions(plan: &Plan) -> Vec<(Name, String)> {
-    let metrics = plan.scenario.metrics().iter().map(|metric| (Name::from(&*metric.name), metric.description.clone()));
-    let stats = plan.stats.iter().map(|stat| (stat.name.clone(), stat.description.clone()));
+    let metrics = plan.tree.metrics.iter().map(|metric| (metric.name.clone(), metric.description.clone()));
+    let stats = plan.stats.iter().map(|(_, stat)| (stat.name.clone(), stat.description.clone()));
     metrics.chain(stats).filter(|(_, description)| !description.is_empty()).collect()
 }
 
 /// The keys of each series and grid, as they are written where it is first recorded.
 pub fn key_names(plan: &Plan) -> Vec<(Name, Vec<String>)> {
-    let file = plan.scenario.file();
-    let bodies = file.declarations.iter().filter_map(|declaration| match &declaration.kind {
-        Declared::Function(function) => Some(&function.body.stmts),
-        _ => None,
-    });
-    let mut found = Vec::new();
-    [&file.trial].into_iter().chain(bodies).for_each(|stmts| find_keys(plan, stmts, &mut found));
-    found
-}
-
-fn find_keys(plan: &Plan, stmts: &[Stmt], found: &mut Vec<(Name, Vec<String>)>) {
-    for stmt in stmts {
-        if let StmtKind::Record { name, keys, .. } = &stmt.kind
-            && !keys.is_empty()
-            && found.iter().all(|(known, _)| *known != name.name)
-        {
-            found.push((name.name.clone(), keys.iter().map(|key| plan.text(key.span)).collect()));
-        }
-        let blocks = stmt.exprs().into_iter().flat_map(|expr| expr.blocks()).chain(stmt.body());
-        blocks.for_each(|block| find_keys(plan, &block.stmts, found));
-    }
+    let keyed = plan.tree.metrics.iter().filter(|metric| !metric.keys.is_empty());
+    keyed.map(|metric| (metric.name.clone(), metric.keys.iter().map(|&key| plan.text(key)).collect())).collect()
 }

@@ -1,5 +1,6 @@
 //! `sensitivity`: what one step in each ranged param is worth.
 
+use oddsmith_check::study::Formula;
 use oddsmith_compile::{Constant, ParamInfo, ParamRange};
 use oddsmith_program::tidy;
 use oddsmith_results::{Effect, Exchange, Sensitivity, Step};
@@ -8,9 +9,8 @@ use oddsmith_syntax::Diagnostic;
 use super::params;
 use crate::Result;
 use crate::figure::{Bench, Reading};
-use crate::lab::Purpose;
-use crate::plan::formula::Formula;
-use crate::plan::{Nudge, Point, value_of};
+use crate::lab::{Search, each};
+use crate::plan::{Nudge, Point, decimal, number, value_of};
 use crate::statistics::{CLEARLY, Uncertain};
 
 /// The steps down and up in one param: where each goes, and how the figure changes.
@@ -22,17 +22,19 @@ struct Steps<'a> {
 pub fn answer(bench: Bench, point: &Point, formula: &Formula, description: &str) -> Result<Sensitivity> {
     let plan = bench.lab.plan;
     let (figure, mut infos) = bench.at(point, |reader| {
-        Ok((reader.figure(formula, &reader.read(formula)?), params::read_by(plan, &reader.bound)?))
+        Ok((reader.figure(formula, &reader.read(formula)?), params::read_by(plan, &reader.setup)?))
     })?;
     // A step that changes nothing in the trial then shares its run, and is worth exactly 0 and not a little noise.
-    let bench = Bench::new(bench.lab, Purpose::Answers);
+    let search = Search::default();
+    let bench = bench.searching(&search);
+    bench.meet(&[point], formula)?;
     let start = bench.at(point, |reader| reader.read(formula))?;
     infos.retain(|info| info.range.is_some());
     if infos.is_empty() {
         let error = Diagnostic::unplaced("`sensitivity` steps through the params that have a range, and none has");
         return Err(error.help("give one a range, as in `param skill = 14 in 3..20`").into());
     }
-    let mut all = bench.lab.each(&infos, plan.needs(formula).generator, |info| {
+    let mut all = each(&infos, plan.needs(formula).generator, |info| {
         let [down, up] = neighbours(info).map(|to| to.map(|to| step(bench, point, formula, &start, (info, to))));
         Ok(Steps { info, taken: [down.transpose()?.flatten(), up.transpose()?.flatten()] })
     })?;
@@ -53,15 +55,15 @@ pub fn step_size(step: Option<f64>, whole: bool, (low, high): (f64, f64)) -> f64
 }
 
 fn neighbours(info: &ParamInfo) -> [Option<Constant>; 2] {
-    match (&info.range, info.value.number()) {
+    match (&info.range, number(&info.value)) {
         (&Some(ParamRange::Interval { low, high, step, whole, .. }), Some(from)) => {
             let size = step_size(step, whole, (low, high));
             let to = |by: f64| Uncertain::sum([from, by].map(Uncertain::exact)).value;
-            [-size, size].map(to).map(|to| (low..=high).contains(&tidy(to)).then(|| Constant::from_f64(tidy(to))))
+            [-size, size].map(to).map(|to| (low..=high).contains(&tidy(to)).then(|| decimal(tidy(to))))
         }
         (Some(ParamRange::Choices(choices)), _) => {
             let mut choices: Vec<_> = choices.iter().collect();
-            choices.sort_by(|a, b| a.number().unwrap_or(0.0).total_cmp(&b.number().unwrap_or(0.0)));
+            choices.sort_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
             let at = choices.iter().position(|&choice| *choice == info.value);
             [-1, 1].map(|by| choices.get(at?.checked_add_signed(by)?).map(|&choice| choice.clone()))
         }
@@ -79,7 +81,7 @@ fn step(
     let nudge = Nudge { variant: from.variant, setting: (info.param.clone(), to.clone()) };
     let point = Point { nudge: Some(nudge), ..from.clone() };
     // The step may put another param outside a range that follows this one.
-    if !bench.lab.plan.bind(&point).is_ok_and(|bound| bound.setup.params().is_ok()) {
+    if !bench.lab.plan.bind(&point).is_ok_and(|setup| setup.params().is_ok()) {
         return Ok(None);
     }
     let reading = bench.if_allowed(&point, |reader| reader.read(formula))?;
@@ -101,7 +103,7 @@ impl Steps<'_> {
     /// the step that led there.
     fn rise(&self) -> Option<(f64, Uncertain)> {
         let (to, change) = self.taken.iter().flatten().next_back()?;
-        let step = tidy(to.number()? - self.info.value.number()?);
+        let step = tidy(number(to)? - number(&self.info.value)?);
         let (low, high) = change.interval(CLEARLY);
         (low > 0.0 || high < 0.0).then(|| (step.abs(), change.times(step.signum())))
     }

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
+use oddsmith_check::study::Setting;
+use oddsmith_check::tree::Expr;
 use oddsmith_compile::{Constant, Param};
 use oddsmith_results::{Axis, Sweep};
 use oddsmith_syntax::Diagnostic;
-use oddsmith_syntax::ast::Expr;
 
 use super::run_at;
 use crate::figure::Bench;
-use crate::plan::{Plan, Point, value_of};
+use crate::lab::each;
+use crate::plan::{Plan, Point, names, params_once_each, value_of};
 use crate::{Error, RUN_LIMIT, Result};
 
 /// `None` if `--set` has fixed every param of it.
-pub fn answer(bench: Bench, written: &[(Param, Expr)], description: &str) -> Result<Option<Sweep>> {
-    let (lab, plan) = (bench.lab, bench.lab.plan);
+pub fn answer(bench: Bench, written: &[Setting], description: &str) -> Result<Option<Sweep>> {
+    let plan = bench.lab.plan;
     let (axes, variants) = (axes(plan, written)?, plan.base_points());
     if axes.is_empty() {
         return Ok(None);
@@ -37,26 +39,26 @@ pub fn answer(bench: Bench, written: &[(Param, Expr)], description: &str) -> Res
     });
     let mut points = Vec::with_capacity(count);
     for variant in &variants {
-        points.extend(lab.each(&places, plan.needs_of_stats().generator, |place| run(place, variant))?);
+        points.extend(each(&places, plan.needs_of_stats().generator, |place| run(place, variant))?);
     }
-    let shown = |(param, values): &(&Param, Vec<Constant>)| Axis {
+    let shown = |(param, values): &(Param, Vec<Constant>)| Axis {
         param: param.to_string().into(),
         values: values.iter().map(value_of).collect(),
     };
     Ok(Some(Sweep { description: description.into(), axes: axes.iter().map(shown).collect(), points }))
 }
 
-fn axes<'a>(plan: &Plan, written: &'a [(Param, Expr)]) -> Result<Vec<(&'a Param, Vec<Constant>)>> {
-    let setup = plan.scenario.bind(&plan.sets)?;
-    let swept: Vec<_> = written.iter().filter(|(param, _)| !plan.is_fixed(param)).collect();
-    let axis = |&(param, values): &&'a (Param, Expr)| {
-        let reads = |other: &Param| values.any(&mut |part| setup.param(part).is_ok_and(|read| read == *other));
-        if let Some((other, _)) = swept.iter().find(|(other, _)| other != param && reads(other)) {
+fn axes(plan: &Plan, written: &[Setting]) -> Result<Vec<(Param, Vec<Constant>)>> {
+    let setup = plan.unvaried()?;
+    let mut swept = params_once_each(&setup, written)?;
+    swept.retain(|(param, _)| !plan.is_fixed(param));
+    let axis = |(param, values): &(Param, &Expr)| {
+        if let Some((other, _)) = swept.iter().find(|(other, _)| other != param && names(&setup, values, other)) {
             let error =
                 Diagnostic::new(values.span, format!("a sweep is a grid, so these values cannot follow `{other}`"));
             return Err(error.help("sweep over them all, and rule out the unwanted points with `require`").into());
         }
-        Ok((param, some_values(param, setup.settings(param, values)?, values)?))
+        Ok((param.clone(), some_values(param, setup.settings(param, values)?, values)?))
     };
     swept.iter().map(axis).collect()
 }

@@ -1,4 +1,4 @@
-//! Studies with enough runs to share templates.
+//! Studies with a thousand runs or more.
 
 use oddsmith_results::{Estimate, Results, Run};
 use oddsmith_study::{Error, Options, Watch};
@@ -79,7 +79,7 @@ fn an_error_at_one_point_of_a_large_sweep_names_that_point() {
         ("assert d6 + n < 1006, \"{n} is too many\"\nrecord n", "1000 is too many"),
         ("record x = d6 / (1000 - n)", "this divides by zero"),
         ("const unread = 1 / (n - 1000)\nrecord x = d6", "this divides by zero"),
-        ("record x = if n == 1000 { d6 + \"one\" } else { d6 }", "a number is needed here"),
+        ("record x = if n == 1000 { [1, 2][2 + d2] } else { d6 }", "there is no item"),
     ] {
         for options in [exact(), sampled(500)] {
             let found = failure(&format!("{sweep}{trial}"), &options);

@@ -7,6 +7,8 @@ mod large;
 mod mistakes;
 mod runs;
 mod searches;
+mod seeds;
+mod settings;
 mod stories;
 
 use oddsmith_compile::{NoFiles, Scenario};

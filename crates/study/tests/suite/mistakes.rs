@@ -1,4 +1,5 @@
 use oddsmith_study::{Error, check};
+use oddsmith_syntax::{Diagnostic, Sources};
 
 use super::*;
 
@@ -28,10 +29,22 @@ fn check_finds_each_mistake_in_a_study_with_its_place_and_fix() {
         ("param a = 1\nparam b = 1\nsweep a in 1..999, b in 1..999", "sweep a in 1..999, b in 1..999", "100,000"),
     ];
     for (study, place, said) in cases {
-        let scenario = scenario(&format!("{ATTACK}{study}"));
-        let Err(Error::Mistake(error)) = check(&scenario, Watch::default()) else { panic!("{study} passed") };
-        let shown = error.render(scenario.sources(), false);
-        assert!(scenario.sources().snippet(error.span.unwrap()) == place && shown.contains(said), "{shown}");
+        let (found, shown) = first_mistake(&format!("{ATTACK}{study}"));
+        assert!(found == place && shown.contains(said), "{shown}");
+    }
+}
+
+/// The text that it points at, and all that it says.
+fn first_mistake(text: &str) -> (String, String) {
+    let told = |error: &Diagnostic, sources: &Sources| {
+        (sources.snippet(error.span.unwrap()).to_owned(), error.render(sources, false))
+    };
+    match Scenario::from_text("test.odds", text, &NoFiles) {
+        Err(rejected) => told(&rejected.errors[0], &rejected.sources),
+        Ok(mut scenario) => match check(&mut scenario, Watch::default()) {
+            Err(Error::Mistake(error)) => told(&error, scenario.sources()),
+            _ => panic!("{text} passed"),
+        },
     }
 }
 
@@ -53,7 +66,7 @@ fn tests_that_roll_are_run_many_times() {
         test "sure" { assert 2d6 >= 2 }
         test "rarely false" { assert d1000 > 1 }
         test "rarely undefined" { assert 1 / (d1000 - 1) > 0 }"#;
-    let tests = check(&scenario(text), Watch::default()).unwrap();
+    let tests = check(&mut scenario(text), Watch::default()).unwrap();
     let errors: Vec<_> = tests.into_iter().map(|test| test.error).collect();
     assert!(matches!(errors[..], [None, Some(Error::Assert(_)), Some(Error::Mistake(_))]), "{errors:?}");
 }

@@ -9,12 +9,15 @@ struct Term<'p, 't> {
     parser: &'p mut Parser<'t>,
     start: usize,
     at: usize,
+    /// Where its keep or drop starts, if it has one.
+    kept_at: usize,
 }
 
 impl Parser<'_> {
     /// Reads the term that begins at `start`. A `count` in brackets has been read already.
     pub(super) fn dice(&mut self, start: usize, count: Option<Expr>) -> Parsed<Expr> {
-        let mut term = Term { at: if count.is_some() { self.behind } else { start }, start, parser: self };
+        let mut term =
+            Term { at: if count.is_some() { self.behind } else { start }, start, kept_at: start, parser: self };
         let count = if count.is_some() { count } else { term.amount()? };
         term.eat("d");
         let mut dice = Dice { count, faces: term.faces()?, reroll: None, explode: None, keep: None };
@@ -83,18 +86,29 @@ impl<'t> Term<'_, 't> {
     fn modifier(&mut self, dice: &mut Dice) -> Parsed<bool> {
         let keeps =
             [("kh", false, true), ("kl", false, false), ("k", false, true), ("dh", true, true), ("dl", true, false)];
+        let (before, was_kept) = (self.at, dice.keep.is_some());
         let again = if let Some((_, drops, highest)) = keeps.into_iter().find(|(letters, ..)| self.eat(letters)) {
+            self.kept_at = before;
             dice.keep.replace(Keep { drops, highest, count: self.amount()? }).is_some()
         } else if let Some(letters) = ["ro", "rr"].into_iter().find(|letters| self.eat(letters)) {
             dice.reroll.replace(Reroll { faces: self.rerolled(letters)?, once: letters == "ro" }).is_some()
         } else if self.eat("!") {
-            dice.explode.replace(self.explosion()?).is_some()
+            dice.explode.replace(self.explosion(&dice.faces)?).is_some()
         } else {
             return self.end().map(|()| false);
         };
         if again {
             let fix = "list the faces in one, as ro(1..2); to keep twice, write lowest(highest(4d6, 3), 2)";
             return self.refuse("a dice term takes one reroll, one explosion and one keep or drop", fix);
+        }
+        if was_kept {
+            let text = |from: usize, to: usize| &self.parser.source[from..to];
+            let (rolled, keep, late) =
+                (text(self.start, self.kept_at), text(self.kept_at, before), text(before, self.at));
+            let fix = format!(
+                "write {rolled}{late}{keep} to keep last; to keep first, go through the dice: for die in sorted({rolled}{keep}) {{ ... }}"
+            );
+            return self.refuse("some tools keep these dice first, as it is written, and others keep them last", fix);
         }
         Ok(true)
     }
@@ -127,23 +141,33 @@ impl<'t> Term<'_, 't> {
         }
     }
 
-    fn explosion(&mut self) -> Parsed<Explode> {
+    fn explosion(&mut self, faces: &Faces) -> Parsed<Explode> {
         let compounds = self.eat("!");
         let mark = if compounds { "!!" } else { "!" };
         let die = &self.parser.source[self.start..self.at - mark.len()];
         match self.sign_and_face() {
             ("", face) if lex::digit_count(self.rest()) > 0 => {
-                self.refuse("the faces that explode go in brackets", format!("write {die}{mark}({face})"))
-            }
+                self.at += lex::digit_count(self.rest());
+                match self.sign_and_face() {
+                    ("", _) => self.refuse("the faces that explode go in brackets", format!("write {die}{mark}({face})")),
+                    (sign, other) => self.refuse(
+format!("the {face} here could cap the explosions, which a dice term cannot do"),
+format!("write {die}{mark}({}) to explode with no cap; for a cap, roll the dice in a loop", passing(sign, other, faces)),
+), } }
             ("", _) => Ok(Explode { faces: self.amount()?.map(Showing::Among), compounds }),
             ("=" | "==", face) => self.refuse(
                 "this could be \"is not equal to\", or an explosion",
                 format!("write {die} != {face} to compare, {die}{mark}({face}) to explode on that face, or {die}{mark} == {face} to explode and then compare"),
             ),
-            (sign, face) => {
-                let faces = if sign.starts_with('<') { format!("1..{face}") } else { format!("{face}..top") };
-                let fix = format!("write {die}{mark}({faces}) to explode on those faces, or {die}{mark} {sign} {face} to compare the total");
-                self.refuse(format!("`{mark}{sign}{face}` means different things in Roll20, Foundry and Avrae"), fix)
+            (sign, face) if sign.starts_with('>') && sides(faces).is_some_and(|sides| sides < face.into()) => {
+self.refuse("a comparison after an explosion needs spaces", format!("write {die}{mark} {sign} {face}"))
+}
+(sign, face) => {
+                let fix = format!(
+                    "write {die}{mark}({}) to explode on those faces, or {die}{mark} {sign} {face}, with its spaces, to explode and then compare",
+                    passing(sign, face, faces)
+                );
+                self.refuse(format!("`{mark}{sign}{face}` could name the faces that explode, or be a comparison"), fix)
             }
         }
     }
@@ -178,5 +202,22 @@ impl<'t> Term<'_, 't> {
         } else {
             Ok(())
         }
+    }
+}
+
+/// The faces that another tool would mean by a `sign` and a `face`, in our spelling.
+fn passing(sign: &str, face: u64, faces: &Faces) -> String {
+    match sign.chars().next() {
+        Some('<') => format!("1..{face}"),
+        Some('>') => format!("{face}..{}", sides(faces).unwrap_or(100)),
+        _ => face.to_string(),
+    }
+}
+
+/// If they are written out.
+fn sides(faces: &Faces) -> Option<i128> {
+    match faces {
+        Faces::Sides(Expr { kind: ExprKind::Number { value, .. }, .. }) => Some(value.to_integer()),
+        _ => None,
     }
 }

@@ -160,6 +160,7 @@ impl Parser<'_> {
             self.advance();
         }
         let value = self.expr()?;
-        Ok(Arg { name, value: self.generator(value)? })
+        let is_bare = self.token.is("for") || self.token.is("if");
+        Ok(Arg { name, value: self.generator(value)?, is_bare })
     }
 }

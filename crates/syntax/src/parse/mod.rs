@@ -11,32 +11,30 @@ mod declaration;
 mod dice;
 mod expr;
 mod primary;
+mod recover;
 mod stmt;
 mod study;
 mod text;
 
-use crate::ast::{Expr, File, Ident, Setting};
+use crate::ast::{Expr, File, Ident, Name, Setting};
 use crate::lex::{self, Kind, Token};
 use crate::{Diagnostic, FileId, Span};
 
 const NESTING_LIMIT: usize = 200;
-const ERROR_LIMIT: usize = 10;
+const ERROR_LIMIT: usize = 50;
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-/// Reads a whole scenario or rule set. Lines end in `\n`.
-pub fn parse(file: FileId, text: &str) -> Result<File, Vec<Diagnostic>> {
-    let (mut parser, mut parsed, mut errors) = (Parser::new(file, text), File::default(), Vec::new());
-    while parser.token.kind != Kind::End && errors.len() < ERROR_LIMIT {
-        let start = parser.token.start;
-        if !parser.eat(";")
-            && let Err(error) = parser.item(&mut parsed).and_then(|()| parser.end_of_statement())
-        {
-            errors.push(*error);
-            parser.recover(start);
+/// Reads a whole scenario or rule set. The tree holds all that could be read, whatever the errors.
+pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    let (mut parser, mut parsed) = (Parser::new(file, text), File::default());
+    while parser.token.kind != Kind::End {
+        if !parser.eat(";") {
+            let broken = parser.or_skip(|parser| parser.item(&mut parsed));
+            parsed.trial.extend(broken);
         }
     }
-    if errors.is_empty() { Ok(parsed) } else { Err(errors) }
+    (File { skipped: parser.skipped, ..parsed }, parser.errors)
 }
 
 /// Reads a text that is one expression and nothing more.
@@ -57,6 +55,10 @@ struct Parser<'t> {
     behind: usize,
     depth: usize,
     context: Context,
+    /// How many blocks are open.
+    blocks: usize,
+    errors: Vec<Diagnostic>,
+    skipped: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -73,11 +75,13 @@ enum Context {
 
 impl<'t> Parser<'t> {
     fn new(file: FileId, source: &'t str) -> Self {
-        Self { file, source, token: lex::token(source, 0), behind: 0, depth: 0, context: Context::Statement }
+        let (token, context, errors, skipped) = (lex::token(source, 0), Context::Statement, Vec::new(), Vec::new());
+        Self { file, source, token, behind: 0, depth: 0, context, blocks: 0, errors, skipped }
     }
 
     fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Result<T, Diagnostic> {
-        let parsed = self.within(Context::Brackets, read).map_err(|error| *error)?;
+        let parsed = self.within(Context::Brackets, read).map_err(|error| *error);
+        let parsed = self.errors.first().cloned().map_or(parsed, Err)?;
         if self.token.kind == Kind::End {
             return Ok(parsed);
         }
@@ -86,20 +90,6 @@ impl<'t> Parser<'t> {
             "a dice term has no spaces, a number has no commas, and two values need an operator between them".into()
         });
         Err(error)
-    }
-
-    /// Goes on at the next line that starts in its first column, since that is likely a new statement.
-    fn recover(&mut self, start: usize) {
-        (self.depth, self.context) = (0, Context::Statement);
-        let from = self.behind.max(start);
-        let mut lines = self.source[from..].match_indices('\n').map(|(at, _)| from + at);
-        let fresh = |at: &usize| {
-            let token = lex::token(&self.source[..self.source.ceil_char_boundary(at + 40)], *at);
-            token.start == at + 1
-                && token.text.starts_with(char::is_alphabetic)
-                && !["else", "and", "or"].contains(&token.text)
-        };
-        self.resume(lines.find(fresh).unwrap_or(self.source.len()));
     }
 
     fn resume(&mut self, at: usize) {
@@ -271,7 +261,7 @@ impl<'t> Parser<'t> {
 
     /// The `##` lines above the token. A blank line cuts them off, unless they open the file.
     fn description(&self) -> String {
-        let lines = self.source[self.behind..self.token.start].split('\n').map(str::trim);
+        let lines = self.source[self.behind..self.token.start].trim_start_matches(lex::BOM).split('\n').map(str::trim);
         let mut lines: Vec<&str> = lines.skip(usize::from(self.behind > 0)).collect();
         lines.pop();
         let first = lines.iter().rposition(|line| line.is_empty()).filter(|_| !self.token.is("title"));

@@ -15,12 +15,14 @@ impl Parser<'_> {
         }
         let stmts = self.bracketed("}", |parser| {
             let mut stmts = Vec::new();
+            parser.blocks += 1;
             while !parser.token.is("}") && parser.token.kind != Kind::End {
                 if !parser.eat(";") {
-                    stmts.push(parser.stmt()?);
-                    parser.end_of_statement()?;
+                    let broken = parser.or_skip(|parser| parser.stmt().map(|stmt| stmts.push(stmt)));
+                    stmts.extend(broken);
                 }
             }
+            parser.blocks -= 1;
             Ok(stmts)
         })?;
         Ok(Block { stmts, span: self.since(start) })

@@ -1,0 +1,123 @@
+//! What is known of variables, fields, params and metrics so far. It outlasts a pass.
+
+use oddsmith_syntax::Span;
+use oddsmith_syntax::ast::Name;
+use rustc_hash::FxHashMap;
+
+use crate::tree::{Holds, Variable};
+use crate::{GlobalId, Kind, Origins, VariableId};
+
+/// How many ways of calling one function are told apart by the origins of the arguments alone.
+const MOST_ORIGINS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// In one way of calling its function.
+    Variable(Instance, VariableId),
+    Field(GlobalId, usize),
+    Global(GlobalId),
+    /// With 0 for its value, and 1 or 2 for a key.
+    Metric(usize, usize),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Instance(usize);
+
+/// One way of calling a function.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub function: GlobalId,
+    /// `None` for one that is left to its default.
+    pub args: Vec<Option<(Kind, Origins, Holds)>>,
+    /// Whether anything reads the result.
+    pub wanted: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Fact {
+    pub kind: Kind,
+    pub origins: Option<Origins>,
+    /// Where a label is written that it can be, and that nothing tests for.
+    pub word: Option<Span>,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    /// Each with whether this pass has read it.
+    facts: FxHashMap<Subject, (Fact, bool)>,
+    changed_at: Option<Span>,
+    instances: FxHashMap<Signature, Instance>,
+    /// By signature without its origins: how many there are, and the union of those that came too late for their own.
+    families: FxHashMap<Signature, (usize, Signature)>,
+    pub variables: Vec<Variable>,
+    variable_ids: FxHashMap<(Span, Name), VariableId>,
+}
+
+impl Facts {
+    pub fn begin_pass(&mut self) {
+        self.changed_at = None;
+        self.facts = self.facts.drain().map(|(subject, (fact, _))| (subject, (fact, false))).collect();
+    }
+
+    /// Where this pass changed a fact that it had read, if it did.
+    pub fn changed_at(&self) -> Option<Span> {
+        self.changed_at
+    }
+
+    pub fn read(&mut self, subject: Subject) -> &Fact {
+        let (fact, is_read) = self.facts.entry(subject).or_default();
+        *is_read = true;
+        fact
+    }
+
+    pub fn kind(&mut self, subject: Subject) -> Kind {
+        self.read(subject).kind.clone()
+    }
+
+    /// For a caller that only goes on to change it.
+    pub fn peek(&self, subject: Subject) -> Kind {
+        self.facts.get(&subject).map_or(Kind::Never, |(fact, _)| fact.kind.clone())
+    }
+
+    pub fn change(&mut self, subject: Subject, span: Span, change: impl FnOnce(&mut Fact)) {
+        let (fact, is_read) = self.facts.entry(subject).or_default();
+        let before = fact.clone();
+        change(fact);
+        if *is_read && *fact != before {
+            self.changed_at = Some(span);
+        }
+    }
+
+    /// `signature`, or past [`MOST_ORIGINS`] one whose origins take in its own. Without this widening, calls that
+    /// each pass on one of two places would double the ways of calling at each level.
+    pub fn widened(&mut self, signature: Signature) -> Signature {
+        if self.instances.contains_key(&signature) {
+            return signature;
+        }
+        let mut family = signature.clone();
+        family.args.iter_mut().flatten().for_each(|(_, origins, _)| *origins = Origins::default());
+        let (count, widest) = self.families.entry(family).or_insert_with(|| (0, signature.clone()));
+        *count += 1;
+        if *count <= MOST_ORIGINS {
+            *widest = signature;
+        } else {
+            for (all, own) in widest.args.iter_mut().flatten().zip(signature.args.iter().flatten()) {
+                all.1 = all.1.union(&own.1);
+            }
+        }
+        widest.clone()
+    }
+
+    pub fn instance(&mut self, signature: Signature) -> Instance {
+        let next = Instance(self.instances.len() + 1);
+        *self.instances.entry(signature).or_insert(next)
+    }
+
+    /// The variable that is declared at `span`. One that the designer did not write has a `name` in brackets.
+    pub fn variable(&mut self, name: &Name, span: Span) -> VariableId {
+        *self.variable_ids.entry((span, name.clone())).or_insert_with(|| {
+            self.variables.push(Variable { name: if name.starts_with('(') { "".into() } else { name.clone() }, span });
+            VariableId(self.variables.len() as u32 - 1)
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! What each construct of the language makes of parts that have been checked already.
+
+pub mod builtins;
+pub mod compare;
+pub mod convert;
+pub mod decks;
+pub mod folds;
+pub mod lists;
+pub mod places;
+pub mod words;

@@ -1,0 +1,357 @@
+//! From a study's syntax to its [`Formula`], with the messages for what cannot be one.
+
+use oddsmith_syntax::ast::{self, Arg, Clause, Comparison, ExprKind, Ident, Operator, StmtKind};
+use oddsmith_syntax::{Diagnostic, Span};
+
+use crate::infer::context::Context;
+use crate::infer::rules::convert::{self, total};
+use crate::infer::scope::Stage;
+use crate::infer::{body, setting};
+use crate::module::MAIN;
+use crate::study::{Form, Formula, Function, Gather, Generator, Probe, Question, Statistic, Step, Subject};
+use crate::tree::{Expr, Node};
+use crate::{Kind, Number};
+
+const STATISTICS: [&str; 5] = ["prob", "mean", "sd", "median", "percentile"];
+
+/// Each with the fewest and most arguments that it takes.
+const FUNCTIONS: [(&str, Function, usize, usize); 11] = [
+    ("abs", Function::Abs, 1, 1),
+    ("min", Function::Min, 2, usize::MAX),
+    ("max", Function::Max, 2, usize::MAX),
+    ("clamp", Function::Clamp, 3, 3),
+    ("sqrt", Function::Sqrt, 1, 1),
+    ("exp", Function::Exp, 1, 1),
+    ("ln", Function::Ln, 1, 1),
+    ("floor", Function::Floor, 1, 1),
+    ("ceil", Function::Ceil, 1, 1),
+    ("round", Function::Round, 1, 1),
+    ("trunc", Function::Trunc, 1, 1),
+];
+
+/// Adds to the tree the questions and probes that it meets.
+pub fn formula(cx: &mut Context, expr: &ast::Expr) -> Formula {
+    let formula = Formula { form: form(cx, expr), span: expr.span };
+    if let Form::Compare(..) | Form::Call(Function::Between, _) = formula.form {
+        refuse_missing_percent_sign(cx, &formula.parts());
+    }
+    formula
+}
+
+/// `prob(wins) < 55` would hold whatever the design.
+pub fn refuse_missing_percent_sign(cx: &mut Context, compared: &[&Formula]) {
+    let questions = &cx.tree.studies.questions;
+    let is_chance = |it: &&Formula| matches!(it.form, Form::Question(at) if questions[at].statistic == Statistic::Prob);
+    let is_past_one = |it: &&&Formula| matches!(it.form, Form::Constant(Expr { node: Node::Number { value, percent: false }, .. }) if value.order(Number::whole(1)).is_gt());
+    if let Some(number) = compared.iter().find(is_past_one).filter(|_| compared.iter().any(is_chance)) {
+        let text = cx.text(number.span);
+        cx.error(
+            number.span,
+            format!("a chance is from 0 to 1, so it is never {text}"),
+            format!("did you mean `{text}%`?"),
+        );
+    }
+}
+
+fn formulas<'e>(cx: &mut Context, exprs: impl IntoIterator<Item = &'e ast::Expr>) -> Vec<Formula> {
+    exprs.into_iter().map(|expr| formula(cx, expr)).collect()
+}
+
+fn refuse(cx: &mut Context, span: Span, message: impl Into<String>, fix: impl Into<String>) -> Form {
+    Form::Constant(cx.error(span, message, fix))
+}
+
+fn form(cx: &mut Context, expr: &ast::Expr) -> Form {
+    // A figure is blank where it divides by zero, which in a const is an error.
+    let divides = matches!(&expr.kind, ExprKind::Chain(_, rest) if rest.iter().any(|(op, _)| *op == Operator::Divide));
+    if !divides && !expr.any(&mut |part| is_figure(cx, part)) {
+        return constant(cx, expr);
+    }
+    if let Some(stat) = stat(cx, expr) {
+        return Form::Stat(stat);
+    }
+    match &expr.kind {
+        ExprKind::Of(inner, name) => match cx.tree.studies.variant_named(&name.name) {
+            Ok(variant) => Form::Of(formula(cx, inner).into(), variant),
+            Err(error) => {
+                cx.report_unknown("variant", Diagnostic { span: Some(name.span), ..error });
+                Form::Constant(Expr::broken(expr.span))
+            }
+        },
+        ExprKind::Negate(inner) => Form::Call(Function::Negate, formulas(cx, [&**inner])),
+        ExprKind::Not(inner) => Form::Call(Function::Not, formulas(cx, [&**inner])),
+        ExprKind::Chain(first, rest) => {
+            Form::Chain(formula(cx, first).into(), rest.iter().map(|(op, next)| (*op, formula(cx, next))).collect())
+        }
+        ExprKind::Compare(Comparison::In, item, among) => membership(cx, item, among),
+        ExprKind::Compare(Comparison::NotIn, item, among) => {
+            Form::Call(Function::Not, vec![Formula { form: membership(cx, item, among), span: expr.span }])
+        }
+        ExprKind::Compare(how, left, right) => Form::Compare(*how, Box::new([formula(cx, left), formula(cx, right)])),
+        ExprKind::If(arms, Some(otherwise)) => Form::If(
+            arms.iter().map(|(test, then)| (formula(cx, test), block(cx, then))).collect(),
+            block(cx, otherwise).into(),
+        ),
+        ExprKind::Call { within: None, name, args } => call(cx, name, args, expr.span),
+        _ => no_figure_here(cx, expr.span),
+    }
+}
+
+fn stat(cx: &Context, expr: &ast::Expr) -> Option<usize> {
+    cx.tree.studies.stats.iter().position(|stat| expr.as_name() == Some(&stat.name))
+}
+
+fn is_own_function(cx: &Context, name: &Ident) -> bool {
+    cx.modules.function_named(MAIN, &name.name).is_some()
+}
+
+fn is_figure(cx: &mut Context, expr: &ast::Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Of(..) => true,
+        ExprKind::Call { within: None, name, args } => match generator(name, args) {
+            Some((gather, _, clauses)) => {
+                gather == Gather::Mean
+                    || clauses.iter().any(|it| matches!(it, Clause::For(name, _) if setting::is_param(cx, name)))
+            }
+            None => STATISTICS.contains(&&*name.name) && !is_own_function(cx, name),
+        },
+        _ => stat(cx, expr).is_some(),
+    }
+}
+
+fn constant(cx: &mut Context, expr: &ast::Expr) -> Form {
+    let (checked, errors) = cx.quietly(|cx| body::constant(cx, MAIN, expr));
+    for error in errors {
+        let mut better = None;
+        expr.any(&mut |part| {
+            better = match &part.kind {
+                ExprKind::Call { within: None, name, .. } if error.span == Some(name.span) => {
+                    let figures = "the figures of a study are prob, mean, sd, median and percentile";
+                    Some(error.clone().suggest(&name.name, STATISTICS, figures))
+                }
+                ExprKind::Name(name) if error.span == Some(part.span) && cx.survey.metric_ids.contains_key(name) => {
+                    Some(
+                        Diagnostic::new(
+                            part.span,
+                            format!("`{name}` has a value in each trial, and a study needs one figure"),
+                        )
+                        .help(format!("write `prob({name})` for a truth, or `mean({name})` for a number")),
+                    )
+                }
+                ExprKind::Name(name) if error.span == Some(part.span) => {
+                    oddsmith_syntax::closest(name, cx.tree.studies.stats.iter().map(|stat| &*stat.name))
+                        .map(|near| error.clone().help(format!("did you mean `{near}`?")))
+                }
+                _ => None,
+            };
+            better.is_some()
+        });
+        cx.errors.push(better.unwrap_or(error));
+    }
+    match checked.kind {
+        Kind::Truth | Kind::Never => Form::Constant(checked),
+        _ if convert::is_numeric(&checked.kind) => Form::Constant(convert::number(cx, checked)),
+        other => {
+            let message = format!("this is {other}, and a figure is a number or a truth");
+            refuse(cx, expr.span, message, "use a number from it, or compare it with something")
+        }
+    }
+}
+
+fn block(cx: &mut Context, block: &ast::Block) -> Formula {
+    if let [ast::Stmt { kind: StmtKind::Expr(expr), .. }] = &block.stmts[..] {
+        return formula(cx, expr);
+    }
+    let message = "in a study, each branch of an `if` is one figure";
+    Formula { form: refuse(cx, block.span, message, "give the steps names of their own with `stat`"), span: block.span }
+}
+
+fn membership(cx: &mut Context, item: &ast::Expr, among: &ast::Expr) -> Form {
+    match &among.kind {
+        ExprKind::Range { low: Some(low), high: Some(high), step: None } => {
+            Form::Call(Function::Between, formulas(cx, [item, low, high]))
+        }
+        ExprKind::List(items) => Form::Call(Function::Among, formulas(cx, [item].into_iter().chain(items))),
+        _ => refuse(
+            cx,
+            among.span,
+            "a figure can be `in` only a range or a list that is written out",
+            "write both ends and no step, as in `prob(wins) in 45%..55%`",
+        ),
+    }
+}
+
+fn call(cx: &mut Context, name: &Ident, args: &[Arg], span: Span) -> Form {
+    if let Some((gather, body, clauses)) = generator(name, args) {
+        let steps: Vec<_> = clauses.iter().map(|clause| step(cx, clause)).collect();
+        if steps.iter().any(|step| matches!(step, Step::For(setting) if setting.param.param().is_none())) {
+            return Form::Constant(Expr::broken(span));
+        }
+        return Form::Over(Box::new(Generator { gather, body: formula(cx, body), steps }));
+    }
+    if is_own_function(cx, name) || args.iter().any(|arg| arg.name.is_some()) {
+        return no_figure_here(cx, span);
+    }
+    let args: Vec<_> = match args {
+        [Arg { value: ast::Expr { kind: ExprKind::List(items), .. }, .. }] if matches!(&*name.name, "min" | "max") => {
+            items.iter().collect()
+        }
+        _ => args.iter().map(|arg| &arg.value).collect(),
+    };
+    if STATISTICS.contains(&&*name.name) {
+        return question(cx, &name.name, &args, span);
+    }
+    match FUNCTIONS.iter().find(|(known, ..)| **known == *name.name) {
+        Some(&(_, function, fewest, most)) if (fewest..=most).contains(&args.len()) => {
+            Form::Call(function, formulas(cx, args))
+        }
+        Some((name, _, fewest, most)) => {
+            let or_more = if most > fewest { " or more" } else { "" };
+            let message = format!("`{name}` takes {fewest}{or_more} in its brackets, and this has {}", args.len());
+            refuse(cx, span, message, "put a comma between the figures")
+        }
+        None => no_figure_here(cx, span),
+    }
+}
+
+fn step(cx: &mut Context, clause: &Clause) -> Step {
+    match clause {
+        Clause::If(test) => Step::If(formula(cx, test)),
+        Clause::For(name, values) => {
+            let (setting, errors) = cx.quietly(|cx| setting::settings(cx, name, values));
+            let why = "in a study, `for` runs the scenario again at each value of a param";
+            cx.errors.extend(
+                errors.into_iter().map(|error| if error.span == Some(name.span) { error.note(why) } else { error }),
+            );
+            Step::For(setting)
+        }
+    }
+}
+
+fn question(cx: &mut Context, name: &str, args: &[&ast::Expr], span: Span) -> Form {
+    let statistic = match (name, args) {
+        ("prob", [_]) => Statistic::Prob,
+        ("mean", [_]) => Statistic::Mean,
+        ("sd", [_]) => Statistic::Sd,
+        ("median", [_]) => Statistic::Median,
+        ("percentile", [_, level]) => {
+            let level = body::constant(cx, MAIN, level);
+            Statistic::Percentile(convert::number(cx, level).into())
+        }
+        ("percentile", _) => {
+            let message = "`percentile` takes what to measure, and a number from 0 to 100";
+            return refuse(cx, span, message, "write it like `percentile(rounds, 95)`");
+        }
+        _ => {
+            let fix = format!("for a condition, write `{name}(this if that)`");
+            return refuse(cx, span, format!("`{name}` takes one thing to measure"), fix);
+        }
+    };
+    if let Some(refused) = refuse_figures_inside(cx, name, args[0]) {
+        return refused;
+    }
+    let probe = probe(cx, args[0]);
+    refuse_kind(cx, &statistic, &probe.value);
+    let studies = &mut cx.tree.studies;
+    let subject = match &probe.value.node {
+        Node::Metric(metric, keys) if keys.is_empty() && probe.tests.is_empty() => Subject::Metric(*metric),
+        _ => Subject::Probe(position_or_push(&mut studies.probes, probe)),
+    };
+    Form::Question(position_or_push(&mut studies.questions, Question { statistic, subject }))
+}
+
+fn position_or_push<T: PartialEq>(all: &mut Vec<T>, new: T) -> usize {
+    all.iter().position(|known| *known == new).unwrap_or_else(|| {
+        all.push(new);
+        all.len() - 1
+    })
+}
+
+fn refuse_figures_inside(cx: &mut Context, statistic: &str, subject: &ast::Expr) -> Option<Form> {
+    if matches!(&subject.kind, ExprKind::Generator(_, clauses) if clauses.iter().any(|it| matches!(it, Clause::For(..))))
+    {
+        let fix = "only `max`, `min`, `mean` and `sum` can, as in `mean(prob(wins) for foe in units)`";
+        return Some(refuse(cx, subject.span, format!("`{statistic}` cannot go over a `for`"), fix));
+    }
+    let mut nested = subject.span;
+    let is_gathering =
+        |part: &ast::Expr| matches!(&part.kind, ExprKind::Call { name, .. } if !STATISTICS.contains(&&*name.name));
+    let has_figure = subject.any(&mut |part| {
+        nested = part.span;
+        !is_gathering(part) && is_figure(cx, part)
+    });
+    has_figure.then(|| {
+        let message = format!("`{statistic}` looks at one trial at a time, and this is a figure of many");
+        refuse(
+            cx,
+            nested,
+            message,
+            "put metrics, params and consts inside the brackets; `of` and stats go outside them",
+        )
+    })
+}
+
+/// An expression on metrics, maybe with an `if` after it.
+pub fn probe(cx: &mut Context, expr: &ast::Expr) -> Probe {
+    let (value, clauses) = match &expr.kind {
+        ExprKind::Generator(value, clauses) if clauses.iter().all(|it| matches!(it, Clause::If(_))) => {
+            (&**value, &clauses[..])
+        }
+        _ => (expr, &[][..]),
+    };
+    let probe = cx.in_stage(MAIN, Stage::Probe, |cx| {
+        let mut test = |(Clause::If(test) | Clause::For(_, test)): &Clause| {
+            let test = body::value(cx, test);
+            convert::truth(cx, test)
+        };
+        Probe { tests: clauses.iter().map(&mut test).collect(), value: total(body::value(cx, value)), span: expr.span }
+    });
+    if probe.tests.iter().chain([&probe.value]).any(|part| part.effects.rolls) {
+        let message = "a figure only reads what the trials recorded, so it cannot roll";
+        cx.error(expr.span, message, "roll in the trial, and record the result");
+    }
+    probe
+}
+
+fn refuse_kind(cx: &mut Context, statistic: &Statistic, subject: &Expr) {
+    let text = cx.text(subject.span);
+    let (kind, fix) = match (&subject.kind, statistic) {
+        (Kind::Truth | Kind::Never, _) => return,
+        (Kind::Number, Statistic::Prob) => (
+            "a number, and `prob` needs something true or false".into(),
+            format!("compare it, as in `prob({text} >= 1)`, or ask for `mean({text})`"),
+        ),
+        (Kind::Number, _) => return,
+        (other, _) => {
+            let (kind, value) = match other {
+                Kind::Enum(of) => ("a label".into(), of.members.first().map_or(String::new(), |name| name.to_string())),
+                other => (other.to_string(), "\"...\"".into()),
+            };
+            (
+                format!("{kind}, which has no figure of its own"),
+                format!("ask for the chance of one value, as in `prob({text} == {value})`"),
+            )
+        }
+    };
+    cx.error(subject.span, format!("`{text}` is {kind}"), fix);
+}
+
+/// The parts of a call such as `max(body for ...)`.
+fn generator<'e>(name: &Ident, args: &'e [Arg]) -> Option<(Gather, &'e ast::Expr, &'e [Clause])> {
+    let gather = match &*name.name {
+        "max" => Gather::Max,
+        "min" => Gather::Min,
+        "mean" => Gather::Mean,
+        "sum" => Gather::Sum,
+        _ => return None,
+    };
+    let [Arg { value: ast::Expr { kind: ExprKind::Generator(body, clauses), .. }, .. }] = args else { return None };
+    clauses.iter().any(|clause| matches!(clause, Clause::For(..))).then_some((gather, body, clauses))
+}
+
+fn no_figure_here(cx: &mut Context, span: Span) -> Form {
+    let names: Vec<_> = FUNCTIONS.iter().map(|(name, ..)| *name).collect();
+    let fix =
+        format!("figures go with arithmetic, comparisons, `if` with `else`, and the built-in {}", names.join(", "));
+    refuse(cx, span, "a study cannot do this with a figure", fix)
+}

@@ -1,0 +1,221 @@
+//! Variants, stats and studies.
+
+mod formula;
+
+use oddsmith_syntax::ast::{self, Comparison, ExprKind, Name};
+use oddsmith_syntax::{Diagnostic, Span};
+
+use super::context::Context;
+use super::{Asked, setting};
+use crate::Kind;
+use crate::module::MAIN;
+use crate::study::{Balance, Form, Formula, Function, Needs, Setting, Stat, Step, Study, StudyKind, Variant};
+use crate::tree::Expr;
+use formula::formula;
+
+pub fn all(cx: &mut Context, asked: &Asked) {
+    cx.tree.studies.sets = asked.sets.iter().map(|set| setting::setting(cx, set)).collect();
+    let studies = in_force(&cx.modules.file(MAIN).studies, &asked.studies);
+    for (study, _) in &studies {
+        if let ast::StudyKind::Variant { name, settings } = &study.kind {
+            variant(cx, name, settings, study.span);
+        }
+    }
+    let are_sound = stats(cx, &studies);
+    for (study, is_asked) in studies {
+        let Some(kind) = question(cx, &study.kind) else { continue };
+        match &kind {
+            _ if !are_sound => {}
+            StudyKind::Expect(condition) => refuse_number(cx, condition),
+            StudyKind::Sensitivity(figure) => refuse_numbers_as_tests(cx, figure),
+            StudyKind::Balance(balance) => balance.sides.iter().for_each(|side| refuse_numbers_as_tests(cx, side)),
+            StudyKind::Sweep(_) => {}
+        }
+        cx.tree.studies.studies.push(Study {
+            kind,
+            description: study.description.clone(),
+            span: study.span,
+            is_asked,
+        });
+    }
+    cx.tree.studies.condition = asked.condition.as_ref().map(|condition| {
+        let probe = formula::probe(cx, condition);
+        if !matches!(probe.value.kind, Kind::Truth | Kind::Never) {
+            cx.error(
+                condition.span,
+                "--where needs something true or false",
+                "compare it, as in --where \"rounds > 10\"",
+            );
+        }
+        probe
+    });
+}
+
+/// The file's studies that the `asked` ones leave standing, and then those, each with whether it was asked for.
+fn in_force<'s>(own: &'s [ast::Study], asked: &'s [ast::Study]) -> Vec<(&'s ast::Study, bool)> {
+    let stat = |study: &ast::Study| {
+        if let ast::StudyKind::Stat { name, .. } = &study.kind { Some(name.name.clone()) } else { None }
+    };
+    let is_variant = |study: &ast::Study| matches!(study.kind, ast::StudyKind::Variant { .. });
+    let (has_variants, asked_stats) = (asked.iter().any(is_variant), asked.iter().filter_map(stat).collect::<Vec<_>>());
+    let is_replaced = |study: &ast::Study| {
+        (has_variants && is_variant(study)) || stat(study).is_some_and(|name| asked_stats.contains(&name))
+    };
+    let mut kept: Vec<&ast::Study> = own.iter().filter(|study| !is_replaced(study)).collect();
+    // What reads a variant that has gone goes too, and so does what reads that.
+    let mut gone: Vec<Name> = Vec::new();
+    let reads_gone = |study: &ast::Study, gone: &[Name]| match &study.kind {
+        ast::StudyKind::Stat { value, .. }
+        | ast::StudyKind::Expect(value)
+        | ast::StudyKind::Sensitivity(value)
+        | ast::StudyKind::Balance { until: value, .. } => value.any(&mut |part| {
+            (has_variants && matches!(part.kind, ExprKind::Of(..)))
+                || gone.iter().any(|name| part.as_name() == Some(name))
+        }),
+        _ => false,
+    };
+    while let Some(at) = kept.iter().position(|study| reads_gone(study, &gone)) {
+        gone.extend(stat(kept.remove(at)));
+    }
+    kept.into_iter().map(|study| (study, false)).chain(asked.iter().map(|study| (study, true))).collect()
+}
+
+fn variant(cx: &mut Context, name: &str, settings: &[ast::Setting], span: Span) {
+    if let Some(first) = cx.tree.studies.variants.iter().find(|variant| *variant.name == *name) {
+        let error = Diagnostic::new(span, format!("there are two variants named \"{name}\""));
+        cx.report(error.related(first.span, "the first is here").help("rename one of them"));
+    }
+    let settings = settings.iter().map(|it| setting::setting(cx, it)).collect();
+    cx.tree.studies.variants.push(Variant { name: name.into(), span, settings });
+}
+
+/// A stat may read any other, above or below it, so all are named before any is read. False if one reads itself.
+fn stats(cx: &mut Context, studies: &[(&ast::Study, bool)]) -> bool {
+    let mut values = Vec::new();
+    for (study, _) in studies {
+        let ast::StudyKind::Stat { name, value } = &study.kind else { continue };
+        refuse_taken_name(cx, name);
+        let formula = Formula { form: Form::Constant(Expr::broken(value.span)), span: value.span };
+        let (name, description) = (name.name.clone(), study.description.clone());
+        cx.tree.studies.stats.push(Stat { name, description, formula, needs: Needs::default() });
+        values.push(value);
+    }
+    let formulas: Vec<_> = values.into_iter().map(|value| formula(cx, value)).collect();
+    let mut settled = vec![false; formulas.len()];
+    while let Some(first) = settled.iter().position(|settled| !settled) {
+        let Some(at) = (first..settled.len()).find(|&at| !settled[at] && reads_only(&formulas[at], &settled)) else {
+            let message = format!("`{}` rests on a stat that reads itself", cx.tree.studies.stats[first].name);
+            cx.error(formulas[first].span, message, "work one of them out from `prob`, `mean` and the like");
+            return false;
+        };
+        (cx.tree.studies.stats[at].needs, settled[at]) = (Needs::of(&formulas[at], &cx.tree.studies.stats), true);
+    }
+    cx.tree.studies.stats.iter_mut().zip(formulas).for_each(|(stat, formula)| stat.formula = formula);
+    let mut numbers = Vec::new();
+    cx.tree.studies.stats.iter().for_each(|stat| numbers_as_tests(&stat.formula, &cx.tree.studies.stats, &mut numbers));
+    report_numbers(cx, numbers);
+    true
+}
+
+fn reads_only(formula: &Formula, stats: &[bool]) -> bool {
+    match formula.form {
+        Form::Stat(stat) => stats[stat],
+        _ => formula.parts().into_iter().all(|part| reads_only(part, stats)),
+    }
+}
+
+fn refuse_taken_name(cx: &mut Context, name: &ast::Ident) {
+    let is_type = |id| cx.modules.type_of(id).is_some();
+    let other = if cx.tree.studies.stats.iter().any(|stat| stat.name == name.name) {
+        "another stat"
+    } else if cx.survey.metric_ids.contains_key(&name.name) {
+        "a metric"
+    } else if cx.modules.value_named(MAIN, &name.name).is_some()
+        || cx.modules.function_named(MAIN, &name.name).is_some_and(is_type)
+    {
+        "something else in the scenario"
+    } else {
+        return;
+    };
+    cx.error(name.span, format!("`{}` is already the name of {other}", name.name), "give this stat a name of its own");
+}
+
+fn question(cx: &mut Context, study: &ast::StudyKind) -> Option<StudyKind> {
+    Some(match study {
+        ast::StudyKind::Variant { .. } | ast::StudyKind::Stat { .. } => return None,
+        ast::StudyKind::Sweep(axes) => {
+            StudyKind::Sweep(axes.iter().map(|axis| setting::settings(cx, &axis.param, &axis.value)).collect())
+        }
+        ast::StudyKind::Expect(condition) => StudyKind::Expect(formula(cx, condition)),
+        ast::StudyKind::Sensitivity(figure) => StudyKind::Sensitivity(formula(cx, figure)),
+        ast::StudyKind::Balance { over, until } => match &until.kind {
+            ExprKind::Compare(how, left, right)
+                if !matches!(how, Comparison::In | Comparison::NotIn | Comparison::NotEqual) =>
+            {
+                let over: Setting = setting::settings(cx, &over.param, &over.value);
+                let sides = [formula(cx, left), formula(cx, right)];
+                formula::refuse_missing_percent_sign(cx, &sides.each_ref());
+                StudyKind::Balance(Box::new(Balance { over, until: *how, sides }))
+            }
+            _ => {
+                let fix = "write `until` with `==`, as in `until prob(wins) == 50%`";
+                cx.error(until.span, "`balance` looks for where two figures meet", fix);
+                return None;
+            }
+        },
+    })
+}
+
+fn is_truth(formula: &Formula, stats: &[Stat]) -> bool {
+    match &formula.form {
+        Form::Constant(expr) => matches!(expr.kind, Kind::Truth | Kind::Never),
+        Form::Stat(stat) => is_truth(&stats[*stat].formula, stats),
+        Form::Of(inner, _) => is_truth(inner, stats),
+        Form::Compare(..) | Form::Call(Function::Not | Function::Between | Function::Among, _) => true,
+        Form::Chain(_, rest) => is_logic(rest),
+        Form::If(arms, otherwise) => {
+            arms.iter().map(|(_, then)| then).chain([&**otherwise]).all(|it| is_truth(it, stats))
+        }
+        Form::Question(_) | Form::Over(_) | Form::Call(..) => false,
+    }
+}
+
+fn is_logic(rest: &[(ast::Operator, Formula)]) -> bool {
+    matches!(rest.first(), Some((ast::Operator::And | ast::Operator::Or, _)))
+}
+
+/// Adds the places inside `formula` where a number stands for something true or false.
+fn numbers_as_tests(formula: &Formula, stats: &[Stat], found: &mut Vec<Span>) {
+    let tests: Vec<&Formula> = match &formula.form {
+        Form::Chain(_, rest) if is_logic(rest) => formula.parts(),
+        Form::Call(Function::Not, _) => formula.parts(),
+        Form::If(arms, _) => arms.iter().map(|(test, _)| test).collect(),
+        Form::Over(generator) => generator
+            .steps
+            .iter()
+            .filter_map(|step| if let Step::If(test) = step { Some(test) } else { None })
+            .collect(),
+        _ => Vec::new(),
+    };
+    found.extend(tests.into_iter().filter(|test| !is_truth(test, stats)).map(|test| test.span));
+    formula.parts().into_iter().for_each(|part| numbers_as_tests(part, stats, found));
+}
+
+fn refuse_numbers_as_tests(cx: &mut Context, formula: &Formula) {
+    let mut numbers = Vec::new();
+    numbers_as_tests(formula, &cx.tree.studies.stats, &mut numbers);
+    report_numbers(cx, numbers);
+}
+
+fn refuse_number(cx: &mut Context, test: &Formula) {
+    report_numbers(cx, Vec::from_iter((!is_truth(test, &cx.tree.studies.stats)).then_some(test.span)));
+    refuse_numbers_as_tests(cx, test);
+}
+
+fn report_numbers(cx: &mut Context, numbers: Vec<Span>) {
+    for span in numbers {
+        let text = cx.text(span);
+        let message = format!("`{text}` is a number, where something true or false is needed");
+        cx.error(span, message, format!("compare it, as in `{text} >= 50%`"));
+    }
+}

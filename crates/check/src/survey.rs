@@ -1,0 +1,109 @@
+//! What one look through the text finds: the metrics that it records, and the labels that a value can be.
+
+use std::collections::BTreeSet;
+
+use oddsmith_syntax::Diagnostic;
+use oddsmith_syntax::ast::{Declared, Expr, ExprKind, Name, Stmt, StmtKind, StudyKind};
+use rustc_hash::FxHashMap;
+
+use crate::Constant;
+use crate::module::Modules;
+use crate::tree::Metric;
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// In the order of the text, the trial's before the functions'.
+    pub metrics: Vec<Metric>,
+    pub metric_ids: FxHashMap<Name, usize>,
+    /// Every label that is written as a value, and not only compared with.
+    pub labels: BTreeSet<Name>,
+    /// Every label that something is compared with.
+    pub compared: BTreeSet<Name>,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Survey {
+    pub fn of(modules: &Modules) -> Self {
+        let mut survey = Self::default();
+        for module in modules.iter() {
+            survey.stmts(&module.file.trial);
+            module.file.declarations.iter().for_each(|declaration| survey.declared(&declaration.kind));
+            module.tables.iter().for_each(|(_, rows)| survey.cells(rows));
+            for study in &module.file.studies {
+                if let StudyKind::Variant { settings, .. } | StudyKind::Sweep(settings) = &study.kind {
+                    settings.iter().for_each(|setting| survey.expr(&setting.value));
+                }
+            }
+        }
+        // What a test records is no metric.
+        let mut tests = Self::default();
+        modules.iter().flat_map(|module| &module.file.tests).for_each(|test| tests.stmts(&test.body.stmts));
+        survey.labels.extend(tests.labels);
+        survey
+    }
+
+    fn declared(&mut self, declared: &Declared) {
+        match declared {
+            Declared::Const(value) => self.expr(value),
+            Declared::Param { default, range } => [default].into_iter().chain(range).for_each(|expr| self.expr(expr)),
+            Declared::Type(fields) => fields.iter().for_each(|(_, default)| self.expr(default)),
+            Declared::Use { defaults, .. } => defaults.iter().for_each(|setting| self.expr(&setting.value)),
+            Declared::Function(function) => {
+                function.params.iter().flat_map(|(_, default)| default).for_each(|default| self.expr(default));
+                self.stmts(&function.body.stmts);
+            }
+            Declared::Table { .. } | Declared::Enum(_) => {}
+        }
+    }
+
+    fn cells(&mut self, value: &Constant) {
+        if let Constant::Label(label) = value {
+            self.labels.insert(label.clone());
+        }
+        value.parts().iter().for_each(|part| self.cells(part));
+    }
+
+    fn stmts(&mut self, stmts: &[Stmt]) {
+        for stmt in stmts {
+            stmt.exprs().into_iter().for_each(|expr| self.expr(expr));
+            stmt.body().into_iter().for_each(|body| self.stmts(&body.stmts));
+            let StmtKind::Record { name, keys, description, .. } = &stmt.kind else { continue };
+            let id = *self.metric_ids.entry(name.name.clone()).or_insert(self.metrics.len());
+            if id == self.metrics.len() {
+                let (keys, description) = (keys.iter().map(|key| key.span).collect(), String::new());
+                self.metrics.push(Metric { name: name.name.clone(), description, keys, span: name.span });
+            }
+            let metric = &mut self.metrics[id];
+            if metric.description.is_empty() {
+                metric.description.clone_from(description);
+            }
+            if metric.keys.len() != keys.len() {
+                let message = format!("`{}` is recorded with another number of keys here", name.name);
+                let error = Diagnostic::new(name.span, message).related(metric.span, "it is first recorded here");
+                self.errors.push(error.help("give the two different names"));
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        if let ExprKind::Text(label) = &expr.kind {
+            self.labels.insert(label.clone());
+        }
+        for (position, child) in expr.children().into_iter().enumerate() {
+            match expr.kind {
+                ExprKind::Compare(..) => self.compared(child),
+                ExprKind::Match(..) if position > 0 => self.compared(child),
+                _ => self.expr(child),
+            }
+        }
+        expr.blocks().into_iter().for_each(|block| self.stmts(&block.stmts));
+    }
+
+    fn compared(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Text(label) => drop(self.compared.insert(label.clone())),
+            ExprKind::List(items) => items.iter().for_each(|item| self.compared(item)),
+            _ => self.expr(expr),
+        }
+    }
+}

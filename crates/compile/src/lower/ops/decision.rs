@@ -1,0 +1,83 @@
+//! `choose` and `oppose`.
+
+use std::sync::Arc;
+
+use oddsmith_check::{Constant, Type};
+use oddsmith_program::{Decision, Expr, Message, Operand, Range, Shown, Side};
+use oddsmith_walk::complaint;
+
+use super::items::Items;
+use super::story;
+use crate::lower::code::Lowered;
+use crate::lower::data::parts;
+use crate::lower::data::shape::Class;
+use crate::lower::data::value::Value;
+use crate::lower::state::{Builder, names};
+
+/// The most items or cards that a situation lists.
+const LISTED: i64 = 40;
+
+type Situation = Vec<(Arc<str>, Shown)>;
+
+pub fn decide(b: &mut Builder, side: Side, options: &Value) -> Lowered<Value> {
+    let items = Items::of(b, options)?;
+    let open = b.emit.check(items.len, Range::new(1, i64::MAX), || {
+        complaint::with(
+            Message::new("there is no option here to choose"),
+            "add one that is always open, such as passing",
+        )
+    })?;
+    let option = |at| items.read(b, Operand::Const(at)).map(|option| story::brief(&mut b.emit, &option));
+    let options = (0..items.most).map(option).collect::<Lowered<_>>()?;
+    let decision = Decision { side, open, options, situation: situation(b)?, site: b.emit.site() };
+    let at = b.emit.whole(Expr::Choose(Arc::new(decision)));
+    items.at(b, at)
+}
+
+/// What the designer's variables hold. Of two with one name, the inner one is shown.
+fn situation(b: &mut Builder) -> Lowered<Situation> {
+    let mut situation = Situation::new();
+    for (variable, value, keys) in names::in_sight(b) {
+        describe(b, &b.input.tree.variable(variable).name, &value, keys.as_ref(), &mut situation)?;
+    }
+    let mut met = rustc_hash::FxHashSet::default();
+    situation.reverse();
+    situation.retain(|(name, _)| met.insert(name.clone()));
+    situation.reverse();
+    Ok(situation)
+}
+
+/// `keys` is the enum that a list goes by.
+fn describe(b: &mut Builder, name: &str, value: &Value, keys: Option<&Type>, situation: &mut Situation) -> Lowered<()> {
+    match (value, parts::class(value)) {
+        (Value::Record(of, _) | Value::Const(Constant::Record(of, _)), _) => {
+            for (at, field) in of.members.iter().enumerate() {
+                let value = parts::field(&mut b.emit, &b.stores, value, of.id, at)?;
+                describe(b, &format!("{name}.{field}"), &value, None, situation)?;
+            }
+        }
+        (Value::Unset, _) | (_, Class::Range) => {}
+        (Value::Const(_) | Value::Items(_) | Value::Dice(_) | Value::Stored(_), Class::List | Class::Deck) => {
+            let items = Items::of(b, value)?;
+            if let Some(counts) = &items.counts {
+                for (kind, card) in (0..LISTED).zip(counts.cards.all()) {
+                    let copies = Value::whole(counts.copies(&mut b.emit, Operand::Const(kind)));
+                    describe(b, &format!("{card} in {name}"), &copies, None, situation)?;
+                }
+                return Ok(());
+            }
+            if items.len.constant().is_none() {
+                describe(b, &format!("len({name})"), &Value::whole(items.len), None, situation)?;
+            }
+            for at in (0..items.most).filter(|_| items.most <= LISTED) {
+                let key = keys
+                    .and_then(|keys| keys.members.get(at as usize))
+                    .map_or_else(|| (at + 1).to_string(), |key| key.to_string());
+                let item = items.read(b, Operand::Const(at))?;
+                describe(b, &format!("{name}[{key}]"), &item, None, situation)?;
+            }
+        }
+        _ => situation.push((name.into(), story::dice(value).unwrap_or_else(|| story::brief(&mut b.emit, value)))),
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Loops: unrolled where that is short, and otherwise kept.
+
+use oddsmith_program::{Binary, Expr, Operand, Site, Stmt};
+
+use super::merge;
+use super::survey::Change;
+use super::value::Value;
+use super::walk::{Ceiling, Stop, Walk, Walked};
+
+/// The steps that one attempt to unroll a counted loop may take.
+const ATTEMPT_STEPS: usize = 2_000_000;
+/// The steps that go to a `while` on constants before it is left to the trials.
+const WHILE_STEPS: usize = 200_000;
+/// Past this, no more loops are tried.
+const IN_ALL: Ceiling = Ceiling { size: 200_000, steps: 20_000_000 };
+/// A party's turns are long and few, so up to this many rounds get several times the room.
+const PARTY: i64 = 8;
+const PARTY_ROOM: usize = 4;
+
+impl<'p> Walk<'p> {
+    pub(super) fn looping(&mut self, stmt: &'p Stmt, times: Option<Operand>, body: &'p [Stmt], site: &Site) -> Walked {
+        let (changes, times) = (self.changes(stmt), times.map(|times| self.read(times)));
+        let most = times.map_or(-1, |times| self.writer.range(times).high.max(0));
+        if most == 0 {
+            return Ok(());
+        }
+        let is_short = match times {
+            Some(Operand::Slot(_)) => most as usize <= 2 * self.limits.split,
+            _ => most <= ATTEMPT_STEPS as i64,
+        };
+        let has_room = self.writer.size < IN_ALL.size && self.writer.steps < IN_ALL.steps;
+        if is_short && has_room && !self.too_long.contains(&(stmt, most)) {
+            let walked = match times {
+                Some(times) => {
+                    let room = Ceiling { size: self.room(most, true), steps: ATTEMPT_STEPS };
+                    self.attempt(changes, room, |walk| walk.unroll(times, most, changes, body))
+                }
+                // A loop that rolls nothing, such as one that works out a cost, is done here and now.
+                None => self.attempt(changes, Ceiling { size: 0, steps: WHILE_STEPS }, |walk| {
+                    std::iter::repeat(()).try_for_each(|()| walk.block(body).and_then(|()| walk.step()))
+                }),
+            };
+            if walked != Err(Stop::TooLong) {
+                return walked;
+            }
+            self.too_long.insert((stmt, most));
+        }
+        self.keep(times, changes, body, site)
+    }
+
+    /// The statements that so many rounds may come to.
+    fn room(&self, rounds: i64, is_counted: bool) -> usize {
+        match is_counted {
+            true => self.limits.counted * if rounds <= PARTY { PARTY_ROOM } else { 1 },
+            false => self.limits.repeated,
+        }
+    }
+
+    /// Does `work`, and takes it back if it needs more than `room`.
+    fn attempt(&mut self, changes: &[Change], room: Ceiling, work: impl FnOnce(&mut Self) -> Walked) -> Walked {
+        let (before, outer) = (self.save(changes), self.ceiling);
+        let (code, size, facts) = (self.writer.code.len(), self.writer.size, self.writer.facts.mark());
+        let paths: Vec<usize> = self.targets.iter().map(|target| target.paths.len()).collect();
+        // Whether a loop unrolls does not depend on the room that one around it has left.
+        self.ceiling = Ceiling { size: size + room.size, steps: outer.steps.min(self.writer.steps + room.steps) };
+        let walked = work(self);
+        let walked = self.step().and(walked);
+        self.ceiling = outer;
+        if walked == Err(Stop::TooLong) {
+            self.writer.code.truncate(code);
+            self.writer.size = size;
+            self.writer.facts.forget_since(facts);
+            self.targets.iter_mut().zip(paths).for_each(|(target, paths)| target.paths.truncate(paths));
+            self.restore(changes, before);
+        }
+        walked
+    }
+
+    /// Writes `most` rounds, each for the trials that have that many. It gives up once they are on course to be too long.
+    fn unroll(&mut self, times: Operand, most: i64, changes: &[Change], body: &'p [Stmt]) -> Walked {
+        let (size, steps) = (self.writer.size, self.writer.steps);
+        let constant =
+            |walk: &Self, change: &Change| walk.values[change.slot.index()].constant().filter(|_| change.lives_on);
+        // The slots that are constants after each round so far, in the trials that ran it.
+        let starts: Vec<Option<i64>> = changes.iter().map(|change| constant(self, change)).collect();
+        let (mut known, mut counts_rounds, mut is_counted) = (starts.clone(), vec![true; changes.len()], false);
+        for done in 0..most {
+            let mut round = |walk: &mut Self| {
+                for (change, known) in changes.iter().zip(&known) {
+                    known.inspect(|&known| walk.values[change.slot.index()] = Value::Word(Operand::Const(known)));
+                }
+                walk.block(body)?;
+                for (at, change) in changes.iter().enumerate() {
+                    let now = constant(walk, change);
+                    is_counted |= now.zip(known[at]).is_some_and(|(now, before)| now != before);
+                    counts_rounds[at] &=
+                        now.is_some() && now == starts[at].and_then(|start| start.checked_add(done + 1));
+                    known[at] = now;
+                }
+                Ok(())
+            };
+            match self.writer.op(Binary::Lt, Operand::Const(done), times) {
+                Operand::Const(0) => break,
+                due => self.fork(due, changes, &mut |walk, holds| if holds { round(walk) } else { Ok(()) })?,
+            }
+            let projected = |so_far: usize| so_far as u64 * most as u64 / (done as u64 + 1);
+            if most > 1 && projected(self.writer.size - size) > self.room(most, is_counted) as u64
+                || done >= PARTY && projected(self.writer.steps - steps) > 4 * ATTEMPT_STEPS as u64
+            {
+                return Err(Stop::TooLong);
+            }
+        }
+        // What went up by one in each round, such as the length of a list, needs no chain of selects.
+        for (at, change) in changes.iter().enumerate().filter(|&(at, _)| counts_rounds[at]) {
+            if let (Some(start), info) = (starts[at], self.old.slot(change.slot))
+                && !info.kind.is_real()
+                && self.writer.range(times).low >= 0
+            {
+                let total = self.writer.word(info, Expr::Binary(Binary::Add, times, Operand::Const(start)));
+                self.writer.name(total, info);
+                self.values[change.slot.index()] = Value::Word(total);
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, times: Option<Operand>, changes: &[Change], body: &'p [Stmt], site: &Site) -> Walked {
+        let firsts = self.save(changes);
+        let enter = |(change, value): (&Change, Value)| {
+            let slot = change.slot;
+            merge::enter(&mut self.writer, self.old.slot(slot), self.survey.grows[slot.index()], &value)
+        };
+        let heads: Vec<Value> = changes.iter().zip(firsts).map(enter).collect();
+        self.restore(changes, heads.clone());
+        let (start, mark) = (self.writer.code.len(), self.writer.facts.mark());
+        match self.block(body) {
+            Ok(()) => {
+                let ends = self.lasting(changes);
+                merge::carry(&mut self.writer, &heads, &ends);
+            }
+            Err(Stop::Left) => {}
+            too_long => return too_long,
+        }
+        self.writer.facts.forget_since(mark);
+        self.restore(changes, heads);
+        let body = self.writer.code.split_off(start);
+        self.writer.push(Stmt::Loop { times, body, site: site.clone() });
+        if times.is_some() { Ok(()) } else { Err(Stop::Left) }
+    }
+}

@@ -1,0 +1,50 @@
+//! A partial evaluator. It runs a Program on what is known before any roll, and writes what is left as a new one:
+//! short loops are unrolled, short arrays become a slot for each item, and every value gets a slot of its own with
+//! the tightest range that the way to it allows (static single assignment).
+//!
+//! It is *online* (Jones, Gomard and Sestoft, 1993, chapter 7): one walk decides and writes. A loop that stays a loop
+//! is walked once, with all that it changes taken as unknown, and [`crate::streamline`] then tightens those ranges.
+
+mod arrays;
+mod loops;
+mod merge;
+mod pools;
+mod survey;
+mod value;
+mod walk;
+mod writer;
+
+use oddsmith_program::Program;
+
+use self::survey::Survey;
+use self::walk::Walk;
+use crate::dead;
+
+/// How much a Program may grow. The default suits the simulator and the exact engine.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The statements that a loop is unrolled to if its rounds are all alike.
+    pub repeated: usize,
+    /// The same where it counts its rounds, so that each has constants of its own.
+    pub counted: usize,
+    /// The longest array that is split into slots although it is read or changed at rolled positions.
+    pub split: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { repeated: 150, counted: 1_500, split: 40 }
+    }
+}
+
+/// A Program with the same odds and errors, but for the rounds of unrolled loops no longer counting towards the limit.
+pub fn specialize(mut program: Program, limits: Limits) -> Program {
+    program.debug_verify("lowering");
+    dead::remove(&mut program);
+    program = Walk::run(&program, &Survey::new(&program, limits), limits);
+    // Unrolling may have left a long array with only constant positions.
+    if survey::split_arrays(&program, limits).contains(&true) {
+        program = Walk::run(&program, &Survey::new(&program, limits), limits);
+    }
+    program
+}

@@ -1,0 +1,124 @@
+//! What the walk needs to know ahead: which arrays to split, and which slots each branch, scope or loop changes.
+
+use oddsmith_program::{Expr, Families, Kind, Operand, Program, Slot, Stmt, visit};
+use rustc_hash::FxHashMap;
+
+use super::Limits;
+
+/// An array with only constant positions is split at up to so many times the usual length.
+const UNROLLED_LENGTHS: usize = 8;
+
+/// A slot that a statement gives a value somewhere inside it, and that is mentioned outside it too.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub slot: Slot,
+    /// Whether nothing before the statement mentions it, so that it has no value on the way in.
+    pub is_new: bool,
+    /// Whether it may be read after the statement ends or, in a loop, after a round does.
+    pub lives_on: bool,
+}
+
+pub struct Survey {
+    /// Of each statement that holds blocks, by its address.
+    changes: FxHashMap<*const Stmt, Vec<Change>>,
+    /// Whether each slot is an array that becomes a slot for each item.
+    pub is_split: Vec<bool>,
+    /// Whether each slot is a pool that has dice added in place.
+    pub grows: Vec<bool>,
+}
+
+impl Survey {
+    pub fn new(program: &Program, limits: Limits) -> Self {
+        let (mut spans, mut grows) = (vec![(u32::MAX, 0); program.slots.len()], vec![false; program.slots.len()]);
+        let mut at = 0;
+        visit(&program.body, &mut |stmt| {
+            stmt.mentions(&mut |slot, _| spans[slot.index()] = (spans[slot.index()].0.min(at), at));
+            if let Stmt::Let(slot, Expr::Join(pool, _)) = stmt {
+                grows[slot.index()] |= slot == pool;
+            }
+            at += 1;
+        });
+        let mut finder = Finder { spans, at: 0, written: Vec::new(), changes: FxHashMap::default() };
+        finder.block(&program.body, 0);
+        Self { changes: finder.changes, is_split: split_arrays(program, limits), grows }
+    }
+
+    pub fn changes(&self, stmt: &Stmt) -> &[Change] {
+        self.changes.get(&std::ptr::from_ref(stmt)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Statements are numbered in the order of the text. A slot has a value on every path before it is read, so one that
+/// is first mentioned inside a loop never carries a value from one round to the next.
+struct Finder {
+    /// The first and the last statement that mention each slot.
+    spans: Vec<(u32, u32)>,
+    at: u32,
+    /// What the open statements have changed so far.
+    written: Vec<Slot>,
+    changes: FxHashMap<*const Stmt, Vec<Change>>,
+}
+
+impl Finder {
+    /// `round` is the first statement in the innermost loop around `block`.
+    fn block(&mut self, block: &[Stmt], round: u32) {
+        for stmt in block {
+            self.at += 1;
+            match stmt {
+                Stmt::Let(slot, _) => self.written.push(*slot),
+                Stmt::If { .. } | Stmt::Loop { .. } | Stmt::Scope(..) => self.compound(stmt, round),
+                _ => {}
+            }
+        }
+    }
+
+    fn compound(&mut self, stmt: &Stmt, round: u32) {
+        let (start, mark, is_loop) = (self.at, self.written.len(), matches!(stmt, Stmt::Loop { .. }));
+        stmt.blocks().for_each(|inner| self.block(inner, if is_loop { start } else { round }));
+        let change = |slot: Slot| {
+            let (first, last) = self.spans[slot.index()];
+            let lives_on = if is_loop { first < start } else { last >= self.at || first < round };
+            (first < start || last >= self.at).then_some(Change { slot, is_new: first >= start, lives_on })
+        };
+        let mut changes: Vec<Change> = self.written.drain(mark..).filter_map(change).collect();
+        changes.sort_unstable_by_key(|change| change.slot);
+        changes.dedup_by_key(|change| change.slot);
+        self.written.extend(changes.iter().map(|change| change.slot));
+        self.changes.insert(stmt, changes);
+    }
+}
+
+/// Whether each slot is an array to split. Those that are copied into one another go together, and the counts of a
+/// deck and the keys of a sort stay whole, since the engines have their own ways with those.
+pub fn split_arrays(program: &Program, limits: Limits) -> Vec<bool> {
+    let is_array = |slot: usize| matches!(program.slots[slot].kind, Kind::Array { .. });
+    if !(0..program.slots.len()).any(is_array) {
+        return vec![false; program.slots.len()];
+    }
+    let (mut families, mut bounds) = (Families::new(program.slots.len()), Vec::new());
+    visit(&program.body, &mut |stmt| {
+        let Stmt::Let(slot, expr) = stmt else { return };
+        if let Expr::Copy(Operand::Slot(array)) | Expr::Store { array, .. } | Expr::Adjust { array, .. } = *expr
+            && is_array(array.index())
+        {
+            families.join(array.index(), slot.index());
+        }
+        match *expr {
+            Expr::Weighted { weights: array, .. } | Expr::Adjust { array, at: Operand::Slot(_), .. } => {
+                bounds.push((array, 0));
+            }
+            Expr::Load { array, at: Operand::Slot(_) } | Expr::Store { array, at: Operand::Slot(_), .. } => {
+                bounds.push((array, limits.split));
+            }
+            Expr::Order { keys, .. } => bounds.extend([(keys, 0), (*slot, 0)]),
+            _ => {}
+        }
+    });
+    let mut longest = vec![limits.split * UNROLLED_LENGTHS; program.slots.len()];
+    for (array, most) in bounds {
+        let leader = families.leader(array.index());
+        longest[leader] = longest[leader].min(most);
+    }
+    let is_split = |slot: usize| is_array(slot) && program.slots[slot].kind.rows() <= longest[families.leader(slot)];
+    (0..program.slots.len()).map(is_split).collect()
+}

@@ -1,0 +1,65 @@
+//! Best play, as results give it.
+
+use oddsmith_check::VariableId;
+use oddsmith_check::tree::{Action, Binding, Block, Expr};
+use oddsmith_exact::Played;
+use oddsmith_program::{Format, Side};
+use oddsmith_results::{Decision, Policy};
+use oddsmith_syntax::Span;
+
+use crate::plan::Plan;
+
+pub fn policy(plan: &Plan, played: &Played) -> Option<Policy> {
+    let goal = played.program.goal.as_ref()?;
+    let decisions = played.tactics.iter().cloned().map(|tactic| Decision {
+        text: plan.text(tactic.site.span),
+        name: name_given_to(plan, tactic.site.span),
+        line: plan.scenario.sources().line(tactic.site.span),
+        opposed: tactic.side != Side::Player,
+        variables: tactic.variables,
+        rules: tactic.rules,
+        omitted: tactic.omitted,
+        map: tactic.map,
+    });
+    let metric = &played.program.metrics[goal.metric];
+    Some(Policy {
+        variant: None,
+        goal: metric.name.as_str().into(),
+        maximize: goal.maximize,
+        is_share: metric.format == Format::Truth,
+        decisions: decisions.collect(),
+    })
+}
+
+/// What holds the result of the decision at `span`, as in `let rank = choose(1, 3)`.
+fn name_given_to(plan: &Plan, span: Span) -> Option<String> {
+    let mut blocks: Vec<&Block> = Vec::new();
+    for body in plan.tree.functions.iter().map(|function| &function.body).chain([&plan.tree.trial]) {
+        blocks.push(body);
+        body.visit(&mut |expr| blocks.extend(expr.blocks()));
+    }
+    while let Some(block) = blocks.pop() {
+        for stmt in &block.stmts {
+            let name = |variable: &VariableId| plan.tree.variable(*variable).name.to_string();
+            let name = match &stmt.action {
+                Action::Bind(Binding { variable, value, .. }) | Action::Rebind(variable, value)
+                    if gives(value, span) =>
+                {
+                    name(variable)
+                }
+                Action::Assign { target, op: None, value } if gives(value, span) => plan.text(target.span),
+                _ => String::new(),
+            };
+            if !name.is_empty() {
+                return Some(name);
+            }
+            blocks.extend(stmt.body());
+        }
+    }
+    None
+}
+
+/// Whether the result of the decision at `span` is the value of `expr`, or that of one of its branches.
+fn gives(expr: &Expr, span: Span) -> bool {
+    expr.bare().span == span || expr.bare().blocks().flat_map(|block| &block.value).any(|value| gives(value, span))
+}
