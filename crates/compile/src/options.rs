@@ -11,6 +11,24 @@ pub struct Options<'a> {
     pub probes: &'a [&'a Probe],
     pub story: Story,
     pub room: Room,
+    /// Only for a Program that is to be run one trial at a time.
+    pub scalar: Option<Scalar>,
+}
+
+/// When to use the forms that only pay one trial at a time. The lock-step and exact engines do worse on them, or
+/// cannot run them.
+#[derive(Clone, Copy, Debug)]
+pub struct Scalar {
+    /// A trial of more expressions than this, with its calls written out, shares its large functions as routines.
+    pub shares_past: u64,
+    /// Past so many items, `any` and `all` stop early. Past so many different cards, a hand is a short list.
+    pub long_past: usize,
+}
+
+impl Default for Scalar {
+    fn default() -> Self {
+        Self { shares_past: 20_000, long_past: 12 }
+    }
 }
 
 /// How much of a trial is narrated.

@@ -110,6 +110,7 @@ impl<'a> Interpreter<'a> {
                 self.recorded.push(Recorded { metric: *metric, keys, value: self.read(*value) });
             }
             Stmt::Say(message) => self.story += &message.fill(|shown| self.show(shown)),
+            Stmt::Call(routine) => self.block(&self.program.routines[*routine])?,
         }
         Ok(())
     }

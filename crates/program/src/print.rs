@@ -6,6 +6,9 @@ use crate::{Expr, Kind, Operand, Program, Range, Stmt};
 
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter) -> Result {
+        for (at, routine) in self.routines.iter().enumerate() {
+            writeln!(out, "routine {at}").and_then(|()| self.write_block(out, routine, 2))?;
+        }
         self.write_block(out, &self.body, 0)
     }
 }
@@ -50,6 +53,7 @@ impl Program {
                 Stmt::Check { value, range, .. } => writeln!(out, "check {value} in {range}"),
                 Stmt::Record { metric, .. } => writeln!(out, "record {}{reads}", self.metrics[*metric].name),
                 Stmt::Say(_) => writeln!(out, "say{reads}"),
+                Stmt::Call(routine) => writeln!(out, "call {routine}"),
             }?;
             for (position, inner) in stmt.blocks().enumerate() {
                 if position == 1 && !inner.is_empty() {

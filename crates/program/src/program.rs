@@ -11,6 +11,8 @@ use crate::{Expr, Fault, Format, Message, Operand, Range, Site, Slot};
 pub struct Program {
     pub slots: Vec<SlotInfo>,
     pub body: Block,
+    /// What a `Call` runs. Each calls only those before it, and none records or decides.
+    pub routines: Vec<Block>,
     pub metrics: Vec<Metric>,
     pub goal: Option<Goal>,
 }
@@ -86,6 +88,8 @@ pub enum Stmt {
     },
     /// Adds text, with its own line ends, to the story of a trial. Only compiled for `trace`.
     Say(Message),
+    /// Runs a routine, which takes and gives its values in slots. Only the interpreter and the compiled engine can.
+    Call(usize),
 }
 
 pub type MetricId = usize;
@@ -137,7 +141,9 @@ impl Program {
                 Slot(self.slots.len() as u32 - 1)
             });
         };
-        visit_mut(&mut self.body, &mut |stmt| stmt.rename(&mut rename));
+        for block in self.routines.iter_mut().chain([&mut self.body]) {
+            visit_mut(block, &mut |stmt| stmt.rename(&mut rename));
+        }
     }
 
     /// Whether a `choose` or `oppose` still waits for a policy.
@@ -153,7 +159,7 @@ impl Stmt {
             Stmt::Let(_, expr) => expr.reads(each),
             Stmt::If { test, .. } => each(*test),
             Stmt::Loop { times, .. } => times.iter().copied().for_each(each),
-            Stmt::Scope(..) | Stmt::Exit(_) => {}
+            Stmt::Scope(..) | Stmt::Exit(_) | Stmt::Call(_) => {}
             Stmt::Check { value, fault, .. } => {
                 each(*value);
                 fault.message.reads(each);
@@ -169,7 +175,7 @@ impl Stmt {
             Stmt::Let(_, expr) => expr.reads_mut(each),
             Stmt::If { test, .. } => each(test),
             Stmt::Loop { times, .. } => times.iter_mut().for_each(each),
-            Stmt::Scope(..) | Stmt::Exit(_) => {}
+            Stmt::Scope(..) | Stmt::Exit(_) | Stmt::Call(_) => {}
             Stmt::Check { value, fault, .. } => {
                 each(value);
                 if fault.message.has_holes() {

@@ -11,8 +11,10 @@ impl Program {
         if self.goal.as_ref().is_some_and(|goal| goal.metric >= self.metrics.len()) {
             return Err("the goal is no metric".into());
         }
-        let given = vec![false; self.slots.len()];
-        Verifier { program: self, given, trail: Vec::new(), scopes: Vec::new() }.block(&self.body).map(drop)
+        let (given, trail, scopes, routines) = (vec![false; self.slots.len()], Vec::new(), Vec::new(), Vec::new());
+        let mut verifier = Verifier { program: self, given, trail, scopes, routines, needed: None };
+        self.routines.iter().try_for_each(|routine| verifier.routine(routine))?;
+        verifier.block(&self.body).map(drop)
     }
 
     /// Under debug assertions, panics if what the pass `after` has left breaks a rule.
@@ -34,6 +36,12 @@ struct Scope {
     given: Option<Vec<Slot>>,
 }
 
+/// The slots that a routine needs a value in, and those that it gives one if it ever ends.
+struct Routine {
+    needs: Vec<Slot>,
+    gives: Option<Vec<Slot>>,
+}
+
 struct Verifier<'p> {
     program: &'p Program,
     /// Whether every path to here has given each slot a value.
@@ -41,9 +49,23 @@ struct Verifier<'p> {
     /// The slots that have one, in order.
     trail: Vec<Slot>,
     scopes: Vec<Scope>,
+    routines: Vec<Routine>,
+    /// In a routine: the slots that it has read before giving them a value.
+    needed: Option<Vec<Slot>>,
 }
 
 impl Verifier<'_> {
+    fn routine(&mut self, body: &[Stmt]) -> Result<(), String> {
+        let mut gives = None;
+        self.needed = Some(Vec::new());
+        self.way(body, 0, &mut gives)?;
+        let mut needs = self.needed.take().unwrap_or_default();
+        needs.sort_unstable();
+        needs.dedup();
+        self.routines.push(Routine { needs, gives });
+        Ok(())
+    }
+
     /// Says whether a path gets to the end.
     fn block(&mut self, block: &[Stmt]) -> Result<bool, String> {
         for stmt in block {
@@ -55,12 +77,18 @@ impl Verifier<'_> {
         Ok(true)
     }
 
-    fn reads(&self, stmt: &Stmt) -> Verdict {
+    fn reads(&mut self, stmt: &Stmt) -> Verdict {
         let (mut exist, mut given) = (true, true);
-        stmt.mentions(&mut |slot, is_written| match self.given.get(slot.index()) {
-            Some(has_value) => given &= is_written || *has_value,
-            None => exist = false,
-        });
+        let mut mention = |slot: Slot, is_written: bool| match (self.given.get(slot.index()), &mut self.needed) {
+            (Some(false), Some(needed)) if !is_written => needed.push(slot),
+            (Some(has_value), _) => given &= is_written || *has_value,
+            (None, _) => exist = false,
+        };
+        stmt.mentions(&mut mention);
+        if let Stmt::Call(routine) = stmt {
+            let routine: &Routine = self.routines.get(*routine).ok_or("a routine is called before it stands")?;
+            routine.needs.iter().for_each(|&slot| mention(slot, false));
+        }
         rule(exist, "a slot does not exist").and(rule(given, "a slot is read that some path has given no value"))
     }
 
@@ -73,6 +101,7 @@ impl Verifier<'_> {
             }
             Stmt::Check { value: Operand::Const(value), range, .. } => return Ok(range.contains(*value)),
             Stmt::Check { .. } | Stmt::Record { .. } | Stmt::Say(_) => return Ok(true),
+            Stmt::Call(routine) => self.routines[*routine].gives.clone(),
             Stmt::If { then, otherwise, .. } => {
                 let mut given = None;
                 self.way(then, mark, &mut given)?;
@@ -162,6 +191,7 @@ impl Kinds<'_> {
                 self.shown(&Shown { value: *value, format: metric.format.clone() }, false)
             }
             Stmt::Say(message) => self.message(message, true),
+            Stmt::Call(_) => Ok(()),
         }
     }
 

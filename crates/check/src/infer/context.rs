@@ -57,6 +57,7 @@ impl<'a> Context<'a> {
                 description: declaration.description.clone(),
                 own: home == MAIN,
                 definition: Definition::None,
+                fields: Vec::new(),
             }
         };
         let globals: Vec<_> = modules.ids().map(global).collect();
@@ -84,7 +85,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn finish(self) -> (Tree, Vec<Diagnostic>) {
+    pub fn finish(mut self) -> (Tree, Vec<Diagnostic>) {
+        for (id, of) in self.modules.ids().filter_map(|id| Some((id, self.modules.type_of(id)?))) {
+            let fields = (0..of.members.len()).map(|field| self.facts.peek(Subject::Field(id, field)));
+            self.tree.globals[id.0 as usize].fields = fields.collect();
+        }
         (Tree { variables: self.facts.variables.clone(), ..self.tree }, self.errors)
     }
 

@@ -39,6 +39,8 @@ pub struct Global {
     /// Whether the scenario declares it, and not a rule set.
     pub own: bool,
     pub definition: Definition,
+    /// Of a type or a table: the kind of each field.
+    pub fields: Vec<Kind>,
 }
 
 #[derive(Debug, Default)]

@@ -2,8 +2,8 @@
 
 use oddsmith_syntax::Span;
 
-use super::{Action, Block, Claim, Clause, Effects, Expr, Faces, Holds, Node, Part, Stmt};
-use crate::{GlobalId, Kind, Origins};
+use super::{Action, Block, Claim, Clause, Effects, Expr, Faces, Generator, Holds, Node, Part, Stmt};
+use crate::{GlobalId, Kind, Origins, VariableId};
 
 impl Expr {
     /// A fresh value, with the effects of its parts and its own.
@@ -121,6 +121,16 @@ impl Block {
         self.value.iter().for_each(|value| value.visit(each));
     }
 
+    /// Calls `each` on every statement at any depth, in no set order, but not on those in the functions that it calls.
+    pub fn visit_stmts<'e>(&'e self, each: &mut dyn FnMut(&'e Stmt)) {
+        let mut blocks = vec![self];
+        self.visit(&mut |part| blocks.extend(part.blocks()));
+        while let Some(block) = blocks.pop() {
+            blocks.extend(block.stmts.iter().filter_map(Stmt::body));
+            block.stmts.iter().for_each(&mut *each);
+        }
+    }
+
     pub fn effects(&self) -> Effects {
         let (mut effects, mut own) = (Effects::default(), Vec::new());
         for stmt in &self.stmts {
@@ -140,6 +150,15 @@ impl Block {
         own.sort_unstable();
         effects.writes.retain(|variable| own.binary_search(variable).is_err());
         effects
+    }
+}
+
+impl Generator {
+    /// The variable and the list of each `for`.
+    pub fn loops(&self) -> impl Iterator<Item = (VariableId, &Expr)> {
+        self.clauses
+            .iter()
+            .filter_map(|it| if let Clause::For(variable, list) = it { Some((*variable, list)) } else { None })
     }
 }
 

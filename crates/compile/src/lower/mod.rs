@@ -22,6 +22,7 @@ use state::{Builder, Memory};
 
 pub fn trial(input: &Input) -> Result<Program, Diagnostic> {
     settled(input, |b| {
+        walk::call::plan(b, &input.tree.trial);
         walk::stmt::block(b, &input.tree.trial)?;
         ops::metric::goal(b)?;
         walk::probe::record_all(b)
@@ -54,6 +55,8 @@ fn settled(input: &Input, body: impl Fn(&mut Builder) -> Lowered<()>) -> Result<
 fn finished(mut b: Builder) -> Program {
     let code = std::mem::take(&mut b.emit.code);
     (b.emit.program.body, b.emit.program.metrics) = (state::flow::with_exits(&mut b, code), ops::metric::listed(&b));
+    let routines = std::mem::take(&mut b.emit.program.routines);
+    b.emit.program.routines = routines.into_iter().map(|routine| state::flow::with_exits(&mut b, routine)).collect();
     b.emit.program.drop_unused_slots();
     b.emit.program
 }

@@ -93,7 +93,7 @@ fn first_alike(program: &Program, cards: &BTreeSet<Slot>, size: usize) -> Option
     let mut of_card: FxHashMap<Slot, Arc<[i64]>> = cards.iter().map(|&card| (card, every.clone())).collect();
     let (mut seen, mut values) = (BTreeSet::new(), 0);
     visit(&program.body, &mut |stmt| match stmt {
-        Stmt::Say(_) => {}
+        Stmt::Say(_) | Stmt::Call(_) => {}
         Stmt::Let(_, Expr::Adjust { array, at: Operand::Slot(card), .. })
             if cards.contains(card) && kinds(program, *array) == Some(size) => {}
         Stmt::Let(slot, expr)

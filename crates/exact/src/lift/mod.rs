@@ -146,6 +146,7 @@ impl<'p> Lifter<'p> {
                     path.slots[self.program.slots.len()] = self.graph.binary(Binary::Add, path.earned(), value);
                 }
             }
+            Stmt::Call(_) => unreachable!("a Program with routines goes straight to the compiled engine"),
             Stmt::Say(_) => {}
         }
         Ok(Some(path))

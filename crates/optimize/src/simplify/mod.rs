@@ -15,6 +15,9 @@ use crate::dead;
 /// Tightens ranges, drops what is decided or not needed, and shares slots. Loops and arrays stay as they are.
 pub fn streamline(mut program: Program) -> Program {
     program.debug_verify("the pass before streamlining");
+    if !program.routines.is_empty() {
+        return program;
+    }
     exits::to_branches(&mut program.body);
     program.debug_verify("turning exits into branches");
     tidy(&mut program);

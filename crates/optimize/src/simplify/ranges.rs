@@ -130,7 +130,7 @@ impl Walk<'_> {
             }
             Stmt::Scope(_, body) => self.block(body),
             Stmt::Check { value, range, .. } => self.facts.learn(*value, *range),
-            Stmt::Exit(_) | Stmt::Record { .. } | Stmt::Say(_) => {}
+            Stmt::Exit(_) | Stmt::Record { .. } | Stmt::Say(_) | Stmt::Call(_) => {}
         }
     }
 }

@@ -93,7 +93,7 @@ impl Rewriter<'_> {
                 self.facts.learn(value, range);
                 self.out.push(stmt);
             }
-            Stmt::Exit(_) | Stmt::Record { .. } | Stmt::Say(_) => self.out.push(stmt),
+            Stmt::Exit(_) | Stmt::Record { .. } | Stmt::Say(_) | Stmt::Call(_) => self.out.push(stmt),
         }
     }
 

@@ -40,6 +40,9 @@ impl Default for Limits {
 /// A Program with the same odds and errors, but for the rounds of unrolled loops no longer counting towards the limit.
 pub fn specialize(mut program: Program, limits: Limits) -> Program {
     program.debug_verify("lowering");
+    if !program.routines.is_empty() {
+        return program;
+    }
     dead::remove(&mut program);
     program = Walk::run(&program, &Survey::new(&program, limits), limits);
     // Unrolling may have left a long array with only constant positions.

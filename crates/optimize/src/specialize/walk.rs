@@ -120,7 +120,7 @@ impl<'p> Walk<'p> {
                     return Err(Stop::Left);
                 }
             }
-            Stmt::Record { .. } | Stmt::Say(_) => self.write(stmt),
+            Stmt::Record { .. } | Stmt::Say(_) | Stmt::Call(_) => self.write(stmt),
         }
         Ok(())
     }

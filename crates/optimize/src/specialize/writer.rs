@@ -37,7 +37,7 @@ pub enum Origin {
 impl Writer {
     pub fn new(old: &Program) -> Self {
         let slots = Vec::with_capacity(old.slots.len());
-        let program = Program { slots, body: Block::new(), metrics: old.metrics.clone(), goal: old.goal.clone() };
+        let program = Program { slots, metrics: old.metrics.clone(), goal: old.goal.clone(), ..Program::default() };
         let (facts, code) = (Facts::new(&program), Block::with_capacity(old.body.len()));
         Self { program, code, facts, size: 0, steps: 0, origins: FxHashMap::default() }
     }

@@ -147,6 +147,7 @@ impl Lowerer<'_> {
                 };
                 self.effect(Action::Record(*metric), &[value], self.running).more = keys;
             }
+            Stmt::Call(_) => unreachable!("a Program with routines goes straight to the compiled engine"),
             Stmt::Say(_) => {}
         }
     }

@@ -88,7 +88,7 @@ impl Rewriter<'_> {
                 Stmt::Loop { times: *times, body: self.block(builder, body), site: site.clone() }
             }
             Stmt::Scope(label, body) => Stmt::Scope(*label, self.block(builder, body)),
-            Stmt::Say(_) => return,
+            Stmt::Say(_) | Stmt::Call(_) => return,
             Stmt::Exit(_) | Stmt::Check { .. } | Stmt::Record { .. } => stmt.clone(),
         };
         builder.push(stmt);

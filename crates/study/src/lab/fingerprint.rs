@@ -20,7 +20,7 @@ impl Hash for Behaviour<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.metrics.iter().for_each(|metric| (&metric.format, &metric.keys).hash(state));
         self.0.slots.iter().for_each(|slot| (slot.kind, slot.range).hash(state));
-        visit(&self.0.body, &mut |stmt| {
+        let mut each = |stmt: &Stmt| {
             std::mem::discriminant(stmt).hash(state);
             stmt.blocks().for_each(|block| block.len().hash(state));
             match stmt {
@@ -33,8 +33,10 @@ impl Hash for Behaviour<'_> {
                 Stmt::Scope(label, _) | Stmt::Exit(label) => label.hash(state),
                 Stmt::Check { value, range, .. } => (value, range).hash(state),
                 Stmt::Record { metric, keys, value } => (metric, keys, value).hash(state),
+                Stmt::Call(routine) => routine.hash(state),
                 Stmt::Say(_) => {}
             }
-        });
+        };
+        self.0.routines.iter().chain([&self.0.body]).for_each(|block| visit(block, &mut each));
     }
 }

@@ -17,6 +17,9 @@ use crate::Room;
 pub const ZERO: Operand = Operand::Const(0);
 pub const ONE: Operand = Operand::Const(1);
 
+/// The longest table that later look-ups are composed with.
+const COMPOSED: usize = 256;
+
 /// Why lowering stopped short of a value.
 pub enum Stop {
     Error(Box<Diagnostic>),
@@ -40,11 +43,6 @@ pub fn reached<T>(lowered: Lowered<T>) -> Lowered<Option<T>> {
     }
 }
 
-/// A word in `range`, for a place that holds nothing.
-pub fn filler(range: Range) -> i64 {
-    0.clamp(range.low.min(range.high), range.high)
-}
-
 #[derive(Default)]
 pub struct Emitter {
     pub program: Program,
@@ -53,11 +51,17 @@ pub struct Emitter {
     /// What is being lowered, and the calls that led there.
     pub span: Span,
     pub calls: Arc<[Span]>,
+    /// The key of the routine that is being written, or else 0.
+    pub routine: u64,
     pub room: Room,
     /// How many statements have been written, those that were taken back included.
     pub written: usize,
     /// Every word that a slot can hold, in rising order, where they are fewer than its range says.
     pub listed: FxHashMap<Slot, Arc<[i64]>>,
+    /// For a slot that is a function of one position: its word for each, and the position.
+    tabled: FxHashMap<Slot, (Arc<[i64]>, Operand)>,
+    /// How many checks have been written.
+    pub checks: usize,
     /// The fractions that are known to be in their lowest terms.
     pub in_lowest_terms: FxHashSet<[Operand; 2]>,
     /// The last mistake of value that every trial to reach it would make.
@@ -65,13 +69,17 @@ pub struct Emitter {
 }
 
 impl Emitter {
+    pub fn new(room: Room) -> Self {
+        Self { room, ..Self::default() }
+    }
+
     pub fn site(&self) -> Site {
         Site { span: self.span, calls: self.calls.clone() }
     }
 
     /// Names what plays `role` here, from one pass to the next.
     pub fn key(&self, role: impl Hash) -> u64 {
-        FxBuildHasher.hash_one((self.span, &self.calls, role))
+        FxBuildHasher.hash_one((self.routine, self.span, &self.calls, role))
     }
 
     pub fn range(&self, operand: Operand) -> Range {
@@ -108,9 +116,25 @@ impl Emitter {
         }
         let range = expr.range(&self.program, |operand| self.range(operand)).intersect(bounds);
         match range.count() {
-            0 => Operand::Const(filler(bounds)),
+            0 => Operand::Const(bounds.filler()),
             1 if !matches!(expr, Expr::Choose(_)) => Operand::Const(range.low),
-            _ => self.slot(Kind::Whole, range, expr).into(),
+            _ => {
+                let tabled = self.as_table(&expr);
+                let slot = self.slot(Kind::Whole, range, expr);
+                self.tabled.extend(tabled.map(|tabled| (slot, tabled)));
+                slot.into()
+            }
+        }
+    }
+
+    /// `expr` as a look-up, if it is one, or is a short one with a constant added.
+    fn as_table(&self, expr: &Expr) -> Option<(Arc<[i64]>, Operand)> {
+        match expr {
+            Expr::Table(words, position) => Some((words.clone(), *position)).filter(|_| words.len() <= COMPOSED),
+            &Expr::Binary(op @ (Binary::Add | Binary::Sub), Operand::Slot(slot), Operand::Const(by)) => {
+                self.tabled.get(&slot).map(|(words, at)| (words.iter().map(|&word| op.apply(word, by)).collect(), *at))
+            }
+            _ => None,
         }
     }
 
@@ -154,6 +178,9 @@ impl Emitter {
     /// What the whole number `word` is now, in `range`, whatever is done to its slot later.
     pub fn copy(&mut self, word: Operand, range: Range) -> Operand {
         let copy = self.slot(Kind::Whole, range, Expr::Copy(word));
+        if let Some(tabled) = word.slot().and_then(|slot| self.tabled.get(&slot)) {
+            self.tabled.insert(copy, tabled.clone());
+        }
         if let Some(words) = word.slot().and_then(|slot| self.listed.get(&slot)) {
             self.listed.insert(copy, words.iter().copied().filter(|&word| range.contains(word)).collect());
         }
@@ -164,6 +191,16 @@ impl Emitter {
     pub fn look_up(&mut self, words: impl IntoIterator<Item = i64>, position: Operand) -> Operand {
         let words: Arc<[i64]> = words.into_iter().collect();
         self.written += words.len() / 64;
+        // A look-up of a look-up is one look-up, as from a kind of card to its row to its cost.
+        if let Some((inner, at)) = position.slot().and_then(|slot| self.tabled.get(&slot)).cloned() {
+            let reached = self.range(position).intersect(Range::new(0, words.len() as i64 - 1));
+            if !reached.is_empty() {
+                return self.look_up(
+                    inner.iter().map(|&at| words[at.clamp(reached.low, reached.high) as usize]).collect::<Vec<_>>(),
+                    at,
+                );
+            }
+        }
         self.whole_in(Range::spanning(words.iter().copied()), Expr::Table(words, position))
     }
 
@@ -238,6 +275,7 @@ impl Emitter {
         if range.covers(self.range(value)) {
             return Ok(value);
         }
+        self.checks += 1;
         let Complaint { message, fix } = complaint();
         let fault = Arc::new(Fault { blame, site: self.site(), message, fix });
         if self.range(value).intersect(range).is_empty() {

@@ -4,4 +4,4 @@ mod emitter;
 pub mod number;
 pub mod rounding;
 
-pub use emitter::{Emitter, Lowered, ONE, Stop, ZERO, filler, reached};
+pub use emitter::{Emitter, Lowered, ONE, Stop, ZERO, reached};

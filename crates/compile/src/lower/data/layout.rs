@@ -6,7 +6,7 @@ use oddsmith_program::{Binary, Expr, Kind, Operand, Range, Slot, Stmt};
 use super::shape::{Class, Lists, Numbers, Route, Shape};
 use super::value::Step;
 use crate::lower::code::number::{DENOMINATORS, Unit};
-use crate::lower::code::{Emitter, ZERO, filler};
+use crate::lower::code::{Emitter, ZERO};
 
 /// What a slot for one leaf must hold.
 pub type Leaf = (Kind, Range);
@@ -156,7 +156,7 @@ impl<'s> Part<'s> {
 /// Gives each of `slots` a value that stands for nothing.
 pub fn vacate(emit: &mut Emitter, slots: &[Slot]) {
     for &slot in slots {
-        let (kind, word) = (emit.program.slot(slot).kind, filler(emit.program.slot(slot).range));
+        let (kind, word) = (emit.program.slot(slot).kind, emit.program.slot(slot).range.filler());
         emit.emit(Stmt::Let(
             slot,
             if let Kind::Array { .. } = kind { Expr::Vacant(word) } else { Expr::Copy(Operand::Const(word)) },

@@ -16,7 +16,7 @@ use super::shape::{Class, Numbers, Route, Shape, ends_of};
 use super::store::Stores;
 use super::value::{Place, Pool, Step, Value, View};
 use crate::lower::code::number::{self, Number, Unit};
-use crate::lower::code::{Emitter, Lowered, ONE, ZERO, filler, rounding};
+use crate::lower::code::{Emitter, Lowered, ONE, ZERO, rounding};
 
 /// The number that `value` is. A truth counts as 0 or 1, and dice as their total.
 pub fn number(emit: &mut Emitter, value: &Value) -> Lowered<Number> {
@@ -440,7 +440,7 @@ pub fn decode(emit: &mut Emitter, shape: &Shape, words: &mut dyn Iterator<Item =
 fn vacancy(emit: &mut Emitter, shape: &Shape, words: &mut Vec<Operand>) {
     shape.each_leaf(&mut |(kind, range)| {
         let is_pool = matches!(kind, oddsmith_program::Kind::Pool { .. });
-        words.push(if is_pool { no_dice(emit, range, 0).into() } else { Operand::Const(filler(range)) });
+        words.push(if is_pool { no_dice(emit, range, 0).into() } else { Operand::Const(range.filler()) });
     });
 }
 

@@ -14,7 +14,7 @@ use super::parts::{self, at_view, class, encode};
 use super::shape::{Lists, Shape};
 use super::store::Stores;
 use super::value::{StoreId, Value, View};
-use crate::lower::code::{Emitter, Lowered, ONE, ZERO, filler, reached};
+use crate::lower::code::{Emitter, Lowered, ONE, ZERO, reached};
 
 /// A deck as a count of each card.
 #[derive(Clone)]
@@ -201,7 +201,7 @@ pub fn resize(emit: &mut Emitter, stores: &Stores, part: Part, list: &Lists, len
 
 fn set_len(emit: &mut Emitter, part: Part, len: Operand) {
     // Where there is no list at all, the length is vacant too.
-    let len = if len == ZERO { Operand::Const(filler(emit.range(part.slots[0].into()))) } else { len };
+    let len = if len == ZERO { Operand::Const(emit.range(part.slots[0].into()).filler()) } else { len };
     part.write(emit, 0, len);
 }
 
@@ -244,7 +244,7 @@ fn put_columns(emit: &mut Emitter, stores: &Stores, part: Part, list: &Lists, va
     for (at, &column) in columns.iter().enumerate() {
         let own = words.iter().skip(at).step_by(columns.len()).filter_map(|word| word.constant());
         let items: Arc<[i64]> =
-            own.chain(std::iter::repeat(filler(emit.range(column.into())))).take(list.capacity()).collect();
+            own.chain(std::iter::repeat(emit.range(column.into()).filler())).take(list.capacity()).collect();
         emit.written += items.len() / 64;
         emit.emit(Stmt::Let(column, Expr::Array(items)));
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use oddsmith_check::{Constant, Type};
+use oddsmith_check::{Constant, Kind};
 use oddsmith_program::{Decision, Expr, Message, Operand, Range, Shown, Side};
 use oddsmith_walk::complaint;
 
@@ -37,8 +37,8 @@ pub fn decide(b: &mut Builder, side: Side, options: &Value) -> Lowered<Value> {
 /// What the designer's variables hold. Of two with one name, the inner one is shown.
 fn situation(b: &mut Builder) -> Lowered<Situation> {
     let mut situation = Situation::new();
-    for (variable, value, keys) in names::in_sight(b) {
-        describe(b, &b.input.tree.variable(variable).name, &value, keys.as_ref(), &mut situation)?;
+    for (variable, value, kind) in names::in_sight(b) {
+        describe(b, &b.input.tree.variable(variable).name, &value, &kind, &mut situation)?;
     }
     let mut met = rustc_hash::FxHashSet::default();
     situation.reverse();
@@ -47,34 +47,34 @@ fn situation(b: &mut Builder) -> Lowered<Situation> {
     Ok(situation)
 }
 
-/// `keys` is the enum that a list goes by.
-fn describe(b: &mut Builder, name: &str, value: &Value, keys: Option<&Type>, situation: &mut Situation) -> Lowered<()> {
+fn describe(b: &mut Builder, name: &str, value: &Value, kind: &Kind, situation: &mut Situation) -> Lowered<()> {
     match (value, parts::class(value)) {
         (Value::Record(of, _) | Value::Const(Constant::Record(of, _)), _) => {
             for (at, field) in of.members.iter().enumerate() {
                 let value = parts::field(&mut b.emit, &b.stores, value, of.id, at)?;
-                describe(b, &format!("{name}.{field}"), &value, None, situation)?;
+                describe(b, &format!("{name}.{field}"), &value, &b.input.tree.global(of.id).fields[at], situation)?;
             }
         }
         (Value::Unset, _) | (_, Class::Range) => {}
         (Value::Const(_) | Value::Items(_) | Value::Dice(_) | Value::Stored(_), Class::List | Class::Deck) => {
             let items = Items::of(b, value)?;
             if let Some(counts) = &items.counts {
-                for (kind, card) in (0..LISTED).zip(counts.cards.all()) {
-                    let copies = Value::whole(counts.copies(&mut b.emit, Operand::Const(kind)));
-                    describe(b, &format!("{card} in {name}"), &copies, None, situation)?;
+                for (at, card) in (0..LISTED).zip(counts.cards.all()) {
+                    let copies = Value::whole(counts.copies(&mut b.emit, Operand::Const(at)));
+                    describe(b, &format!("{card} in {name}"), &copies, &Kind::Number, situation)?;
                 }
                 return Ok(());
             }
             if items.len.constant().is_none() {
-                describe(b, &format!("len({name})"), &Value::whole(items.len), None, situation)?;
+                describe(b, &format!("len({name})"), &Value::whole(items.len), &Kind::Number, situation)?;
             }
+            let keys = if let Kind::List(_, keys) = kind { keys.as_ref() } else { None };
             for at in (0..items.most).filter(|_| items.most <= LISTED) {
                 let key = keys
                     .and_then(|keys| keys.members.get(at as usize))
                     .map_or_else(|| (at + 1).to_string(), |key| key.to_string());
                 let item = items.read(b, Operand::Const(at))?;
-                describe(b, &format!("{name}[{key}]"), &item, None, situation)?;
+                describe(b, &format!("{name}[{key}]"), &item, &kind.item().unwrap_or_default(), situation)?;
             }
         }
         _ => situation.push((name.into(), story::dice(value).unwrap_or_else(|| story::brief(&mut b.emit, value)))),

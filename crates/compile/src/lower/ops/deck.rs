@@ -40,8 +40,20 @@ pub fn put(b: &mut Builder, pile: &Place, cards: &Value, is_many: bool) -> Lower
     if is_many {
         return Items::of(b, cards).and_then(|cards| add_all(b, &deck, &cards, since));
     }
-    new_list::make_room(b, &deck, ONE, since)?;
+    expect(b, &deck, ONE, since)?;
     add(b, &deck, cards, ONE, (ONE, since))
+}
+
+/// Keeps the deck at `pile` as a list, if it can hold more than so many different cards.
+pub fn keep_as_list(b: &mut Builder, pile: &Place, kinds: usize) -> Lowered<()> {
+    let (deck, _) = places::in_arrays(b, pile, true)?;
+    match b.stores.shape_at(&deck) {
+        Shape::Deck { cards, len, .. } if cards.all().len() > kinds => {
+            let list = Shape::List(Lists::new(Range::only(len.low), Shape::Never, true));
+            b.stores.admit(&mut b.emit, &deck, &list, false)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Moves all the cards of `from`.
@@ -55,14 +67,20 @@ pub fn pour(b: &mut Builder, pile: &Place, from: &Place) -> Lowered<()> {
     places::write(b, from, &empty(), false).and_then(|()| put(b, pile, &cards, true))
 }
 
+/// Makes room for `more` cards. A deck that counts its cards gets its new length at once, so that this stays a plain sum.
+fn expect(b: &mut Builder, deck: &View, more: Operand, since: usize) -> Lowered<()> {
+    new_list::make_room(b, deck, more, since)?;
+    if let Shape::Deck { .. } = b.stores.shape_at(deck) { new_list::lengthen(b, deck, more).map(drop) } else { Ok(()) }
+}
+
 fn add_all(b: &mut Builder, deck: &View, cards: &Items, since: usize) -> Lowered<()> {
-    new_list::make_room(b, deck, cards.len, since)?;
+    expect(b, deck, cards.len, since)?;
     cards.each_kind(b, false, &mut |b, card, copies| {
         places::read(b, &card).and_then(|card| add(b, deck, &card, copies, (cards.len, since)))
     })
 }
 
-/// Adds so many `copies` of `card`, which is one of `all` that room has been made for.
+/// Adds so many `copies` of `card`, which is one of `all` that the deck [`expect`]s.
 fn add(b: &mut Builder, deck: &View, card: &Value, copies: Operand, (all, since): (Operand, usize)) -> Lowered<()> {
     let listed = outcomes(&mut b.emit, card, 4 * FEW);
     if let &Shape::Deck { len, .. } = b.stores.shape_at(deck) {
@@ -78,23 +96,27 @@ fn add(b: &mut Builder, deck: &View, card: &Value, copies: Operand, (all, since)
     match (b.stores.shape_at(deck), listed) {
         (Shape::Deck { cards, .. }, Some((options, which))) => {
             let kind = cards.find(&mut b.emit, &options, which, 0);
-            adjust(b, deck, kind, copies)
+            adjust(b, deck, kind, copies);
+            Ok(())
         }
         _ => homes::pinned(b, "added", card)
             .and_then(|card| loops::counted(b, copies, &mut |b, _| insert(b, deck, &card))),
     }
 }
 
+/// Takes one card of a kind that a deck has.
+fn lose(b: &mut Builder, deck: &View, kind: Operand) -> Lowered<()> {
+    new_list::lengthen(b, deck, LESS).map(|_| adjust(b, deck, kind, LESS))
+}
+
 /// Changes the count of one kind of card.
-fn adjust(b: &mut Builder, deck: &View, kind: Operand, by: Operand) -> Lowered<()> {
-    new_list::lengthen(b, deck, by)?;
+fn adjust(b: &mut Builder, deck: &View, kind: Operand, by: Operand) {
     parts::at_view(&mut b.emit, &b.stores, deck, |emit, part| {
         if let (Shape::Deck { cards, .. }, array) = (part.shape, part.slots[1]) {
             let at = part.index(emit, cards.all().len().max(1), kind);
             emit.emit(Stmt::Let(array, Expr::Adjust { array, at, by }));
         }
     });
-    Ok(())
 }
 
 fn card_at(b: &mut Builder, deck: &View, at: Operand) -> Lowered<Value> {
@@ -165,7 +187,7 @@ fn draw_one(b: &mut Builder, deck: &View) -> Lowered<Value> {
         new_list::length(b, deck).and_then(|len| b.emit.check(len, Range::new(1, i64::MAX), complaint::empty_deck))?;
     if let Some(counts) = counts(b, deck) {
         let kind = chance::any_kind(b, &counts, len)?;
-        return adjust(b, deck, kind, LESS).map(|()| counts.card(&mut b.emit, kind));
+        return lose(b, deck, kind).map(|()| counts.card(&mut b.emit, kind));
     }
     let place = chance::any_position(b, len);
     let card = card_at(b, deck, place)?;
@@ -192,7 +214,7 @@ fn take_one(b: &mut Builder, deck: &View, card: &Value) -> Lowered<()> {
     if let Some(counts) = counts(b, deck) {
         let kind = compare::kind_of(b, &counts.cards, card).and_then(|kind| held(b, kind, 0))?;
         let copies = counts.copies(&mut b.emit, kind);
-        return held(b, copies, 1).and_then(|_| adjust(b, deck, kind, LESS));
+        return held(b, copies, 1).and_then(|_| lose(b, deck, kind));
     }
     let len = new_list::length(b, deck)?;
     let place =

@@ -71,7 +71,7 @@ fn roll_by_cases(b: &mut Builder, mut term: Term, cases: usize) -> Lowered<Pool>
         return OneByOne::roll(b, &term);
     };
     let options = &options.items;
-    let rolled = flow::first_of(b, options.len() - 1, &mut |b, case| Ok(b.emit.is(which, case)), &mut |b, case| {
+    let rolled = flow::switch(b, which, 0..options.len(), &mut |b, case| {
         let mut term = term.clone();
         term.parts().skip(at).take(1).for_each(|part| *part = options[case].clone().into());
         roll_by_cases(b, term, cases / options.len()).map(Value::Pool)

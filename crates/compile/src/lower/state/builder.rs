@@ -1,7 +1,9 @@
 //! All that one pass of lowering keeps track of.
 
-use oddsmith_check::{Constant, DEPTH_LIMIT, SPELT, Type, VariableId};
-use oddsmith_program::{Block, Label, Operand};
+use std::rc::Rc;
+
+use oddsmith_check::{Constant, DEPTH_LIMIT, GlobalId, Kind, SPELT, Type, VariableId};
+use oddsmith_program::{Block, Label, Operand, Slot};
 use oddsmith_syntax::Span;
 use oddsmith_syntax::ast::Name;
 use oddsmith_walk::complaint;
@@ -40,6 +42,8 @@ pub struct CellInfo {
     pub name: Name,
     /// Names it from one pass to the next.
     pub key: u64,
+    /// Tells it from every other cell of this pass.
+    pub serial: usize,
     /// The store of each list or deck in it that has been changed, by the fields that lead there.
     pub stores: Vec<(Vec<usize>, StoreId)>,
     /// Whether it has been added to. One round of a loop is then enough to tell that it may go on growing.
@@ -53,6 +57,8 @@ pub struct CellInfo {
 pub struct Flow {
     pub scopes: Vec<Scope>,
     pub jumps: Jumps,
+    /// By the function, and the serial number of each cell that it can reach.
+    pub routines: FxHashMap<(usize, Vec<usize>), Rc<Routine>>,
     /// For each `Exit` written so far, its scope and the copies that go before it.
     pub exits: Vec<(Label, Block)>,
     pub labels: u32,
@@ -96,14 +102,41 @@ pub enum Plan {
     Stored,
 }
 
+/// A [`Plan`] with its slots.
+pub enum Target {
+    Same(Value),
+    Flat(Shape, Vec<Slot>),
+    Fields(Type, Vec<Target>),
+    Stored(StoreId),
+}
+
+pub struct Routine {
+    /// Its position in the Program.
+    pub at: usize,
+    /// Where it takes each value, with its cell if it has one.
+    pub entry: Vec<(Option<usize>, Target)>,
+    /// Where it leaves the cells that it changes, and then its result. `None` if it never ends.
+    pub exit: Option<Vec<(Option<usize>, Target)>>,
+}
+
+/// What a function does with the variables outside it, through the functions that it calls too.
+#[derive(Default)]
+pub struct Reach {
+    pub reads: Vec<VariableId>,
+    /// Those that it points at another record.
+    pub rebinds: Vec<VariableId>,
+    /// Those in which it gives a list, a deck or a record a new value.
+    pub replaces: Vec<VariableId>,
+}
+
 #[derive(Default)]
 pub struct Names {
     pub bound: FxHashMap<VariableId, Bound>,
     /// The cell of each variable that has a value of its own.
     pub roots: FxHashMap<VariableId, usize>,
     pub watches: Vec<Watch>,
-    /// The variables of the open blocks, each with the enum that its list was keyed by.
-    pub open: Vec<(VariableId, Option<Type>)>,
+    /// The variables of the open blocks, each with the kind of its first value.
+    pub open: Vec<(VariableId, Kind)>,
 }
 
 #[derive(Clone)]
@@ -149,10 +182,17 @@ pub struct Metrics {
     pub probe: Option<(usize, bool)>,
 }
 
+/// A variable that holds decks, or a field of a type that does.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum DeckName {
+    Variable(VariableId),
+    Field(GlobalId, usize),
+}
+
 /// What one pass hands on to the next.
 #[derive(Default)]
 pub struct Memory {
-    /// By the keys of a loop and of a cell that it changes.
+    /// By the keys of a loop and of a cell that it changes, or of a routine and the position of a value that it takes.
     pub heads: FxHashMap<(u64, u64), Plan>,
     /// How much room has been made for each place that adds to a list or deck.
     pub granted: FxHashMap<u64, i64>,
@@ -160,12 +200,16 @@ pub struct Memory {
     pub scales: Vec<[Scale; 3]>,
     /// What is too much work to be worked out ahead.
     pub too_long: FxHashSet<Span>,
+    /// For each function, if the trial is so large that it shares them.
+    pub reaches: Rc<[Reach]>,
+    /// The decks that are hands, once they have been looked for.
+    pub hands: Option<FxHashSet<DeckName>>,
     pub steps: usize,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(input: &'a Input<'a>, shapes: Shapes, memory: Memory) -> Self {
-        let emit = Emitter { room: input.options.room.clone(), ..Emitter::default() };
+        let emit = Emitter::new(input.options.room.clone());
         let (cells, infos, flow, names, metrics) = Default::default();
         Self { input, emit, stores: Stores::new(shapes), cells, infos, flow, names, metrics, memory, depth: 0 }
     }
@@ -220,7 +264,9 @@ impl<'a> Builder<'a> {
     pub fn cell(&mut self, name: &Name, value: Value) -> usize {
         let (key, loops, branches) =
             (self.emit.key((name, self.cells.len())), self.flow.loops.len(), self.flow.branches);
-        self.infos.push(CellInfo { name: name.clone(), key, stores: Vec::new(), is_total: false, loops, branches });
+        self.memory.steps += 1;
+        let (name, serial) = (name.clone(), self.memory.steps);
+        self.infos.push(CellInfo { name, key, serial, stores: Vec::new(), is_total: false, loops, branches });
         self.cells.push(value);
         self.cells.len() - 1
     }

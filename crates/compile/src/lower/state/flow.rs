@@ -2,10 +2,10 @@
 
 use std::mem::{replace, take};
 
-use oddsmith_program::{Block, Label, Operand, Stmt};
+use oddsmith_program::{Binary, Block, Label, Operand, Stmt};
 
-use super::builder::{Builder, Path, Plan, Scope, Work};
-use super::merge::{self, Target};
+use super::builder::{Builder, Path, Plan, Scope, Target, Work};
+use super::merge;
 use crate::lower::code::{Lowered, Stop, reached};
 use crate::lower::data::parts;
 use crate::lower::data::shape::Growth;
@@ -136,6 +136,23 @@ pub fn first_of<'a>(
             when(b, test, &mut |b| then(b, case).and_then(|value| exit(b, end, value)))?;
         }
         then(b, last)
+    })
+}
+
+/// The value of case number `which`, one of `cases`. It is found by halving them.
+pub fn switch<'a>(
+    b: &mut Builder<'a>,
+    which: Operand,
+    cases: std::ops::Range<usize>,
+    then: Case<'_, 'a, Value>,
+) -> Lowered<Value> {
+    if cases.len() == 1 {
+        return then(b, cases.start);
+    }
+    let middle = cases.start.midpoint(cases.end);
+    let is_lower = &mut |b: &mut Builder, _| Ok(b.emit.op(Binary::Lt, which, Operand::Const(middle as i64)));
+    first_of(b, 1, is_lower, &mut |b, half| {
+        switch(b, which, if half == 0 { cases.start..middle } else { middle..cases.end }, then)
     })
 }
 

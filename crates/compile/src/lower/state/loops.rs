@@ -3,8 +3,8 @@
 
 use oddsmith_program::{Block, Operand, Stmt};
 
-use super::builder::{Builder, Plan, Work};
-use super::merge::{self, Target};
+use super::builder::{Builder, Plan, Target, Work};
+use super::merge;
 use crate::lower::code::number::Unit;
 use crate::lower::code::{Lowered, ONE, Stop, ZERO, reached};
 use crate::lower::data::shape::{Feedback, Growth};

@@ -4,21 +4,13 @@ use oddsmith_check::Type;
 use oddsmith_program::{Expr, Kind, Operand, Slot, Stmt};
 use oddsmith_syntax::ast::Name;
 
-use super::builder::{Builder, Plan};
+use super::builder::{Builder, Plan, Target};
 use super::homes;
 use crate::lower::code::Lowered;
 use crate::lower::data::parts;
 use crate::lower::data::shape::{Growth, Shape};
 use crate::lower::data::transfer::opened_shape;
-use crate::lower::data::value::{StoreId, Value, View};
-
-/// A [`Plan`] with its slots.
-pub enum Target {
-    Same(Value),
-    Flat(Shape, Vec<Slot>),
-    Fields(Type, Vec<Target>),
-    Stored(StoreId),
-}
+use crate::lower::data::value::{Value, View};
 
 pub type Copies = Vec<(Slot, Operand)>;
 

@@ -11,6 +11,7 @@ mod merge;
 pub mod names;
 pub mod new_list;
 pub mod places;
+pub mod routine;
 pub mod search;
 
-pub use builder::{Builder, Memory, Scale};
+pub use builder::{Builder, DeckName, Memory, Reach, Scale};

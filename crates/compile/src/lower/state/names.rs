@@ -35,7 +35,7 @@ pub fn bind(
     let name = b.input.tree.variable(variable).name.clone();
     if !name.starts_with('(') {
         b.name_slots(&value, &name);
-        b.names.open.push((variable, if let Kind::List(_, keys) = kind { keys.clone() } else { None }));
+        b.names.open.push((variable, kind.clone()));
     }
     let mut bound = Bound { meaning: Meaning::Fixed(value.clone()), replaced };
     if !matches!(holds, Holds::Value | Holds::Place) {
@@ -101,11 +101,7 @@ fn meant<'v>(b: &'v Builder, meaning: &'v Meaning) -> &'v Value {
 
 /// The value of `variable`, if that is the same in every trial and lies in none of the `excluded` variables.
 pub fn known(b: &Builder, variable: VariableId, excluded: &[VariableId]) -> Option<Constant> {
-    let bound = b
-        .names
-        .bound
-        .get(&variable)
-        .filter(|it| it.replaced.is_none_or(|flag| b.cells.get(flag) == Some(&Value::FALSE)))?;
+    let bound = in_force(b, variable)?;
     let place = match meant(b, &bound.meaning) {
         Value::Ref(place) if !excluded.contains(&place.variable) => place,
         other => return other.constant().cloned(),
@@ -121,6 +117,21 @@ pub fn known(b: &Builder, variable: VariableId, excluded: &[VariableId]) -> Opti
     steps.try_fold(value.constant()?, |whole, step| whole.parts().get(position(step)?)).cloned()
 }
 
+/// What `variable` stands for, if no trial has replaced that, and it is not among those that are `moved`.
+pub fn settled(b: &Builder, variable: VariableId, moved: &[VariableId]) -> Option<Value> {
+    let bound = in_force(b, variable).filter(|_| !moved.contains(&variable))?;
+    Some(meant(b, &bound.meaning).clone())
+}
+
+fn in_force<'b>(b: &'b Builder, variable: VariableId) -> Option<&'b Bound> {
+    b.names.bound.get(&variable).filter(|bound| is_intact(b, bound.replaced))
+}
+
+/// Whether no trial has set this flag of a [`watch`].
+pub fn is_intact(b: &Builder, replaced: Option<usize>) -> bool {
+    replaced.is_none_or(|flag| b.cells.get(flag) == Some(&Value::FALSE))
+}
+
 /// The value of `variable`, if it names only itself and is the same in every trial.
 pub fn own_constant(b: &Builder, variable: VariableId) -> Option<Constant> {
     let is_own = matches!(&b.names.bound.get(&variable)?.meaning, Meaning::Fixed(Value::Ref(place)) if place.variable == variable);
@@ -132,15 +143,15 @@ pub fn is_watched(b: &Builder, variables: &[VariableId]) -> bool {
     b.names.watches.iter().any(|watch| places::points_into(b, meant(b, &watch.watched), &|it| variables.contains(&it)))
 }
 
-/// The variables of the open blocks, each with its own value, and the enum that its list was keyed by.
-pub fn in_sight(b: &Builder) -> Vec<(VariableId, Value, Option<oddsmith_check::Type>)> {
-    let own = |(variable, keys): &(VariableId, Option<_>)| match meant(b, &b.names.bound[variable].meaning) {
+/// The variables of the open blocks, each with its own value, and its kind.
+pub fn in_sight(b: &Builder) -> Vec<(VariableId, Value, Kind)> {
+    let own = |(variable, kind): &(VariableId, Kind)| match meant(b, &b.names.bound[variable].meaning) {
         Value::Ref(place) if place.variable == *variable => {
-            Some((*variable, b.cells[b.names.roots[variable]].clone(), keys.clone()))
+            Some((*variable, b.cells[b.names.roots[variable]].clone(), kind.clone()))
         }
         value if places::points_into(b, value, &|_| true) => None,
         Value::Const(Constant::Record(..) | Constant::List(_) | Constant::Range(_) | Constant::Deck(_)) => None,
-        value => Some((*variable, value.clone(), keys.clone())),
+        value => Some((*variable, value.clone(), kind.clone())),
     };
     b.names.open.iter().filter_map(own).collect()
 }

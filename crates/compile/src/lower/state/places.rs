@@ -34,6 +34,13 @@ pub fn points_into(b: &Builder, value: &Value, test: &impl Fn(VariableId) -> boo
     })
 }
 
+/// The variables that `values` can point into, in order.
+pub fn roots(b: &Builder, values: &[Value]) -> Vec<VariableId> {
+    let found = std::cell::RefCell::new(std::collections::BTreeSet::new());
+    values.iter().for_each(|value| _ = points_into(b, value, &|variable| found.borrow_mut().insert(variable) && false));
+    found.into_inner().into_iter().collect()
+}
+
 /// `value`, parted from every variable but those that it `keeps`.
 pub fn copied(b: &mut Builder, value: &Value, keeps: &[VariableId], role: u64) -> Lowered<Value> {
     if !points_into(b, value, &|variable| !keeps.contains(&variable)) {

@@ -7,6 +7,7 @@ use oddsmith_syntax::ast::Comparison;
 use oddsmith_walk::complaint::{self, Count};
 
 use super::expr::value;
+use super::hands;
 use crate::lower::code::number::{self, Number};
 use crate::lower::code::{Lowered, rounding};
 use crate::lower::data::parts;
@@ -18,6 +19,13 @@ use crate::lower::state::{Builder, places};
 /// `kind` is that of the result.
 pub fn call(b: &mut Builder, builtin: Builtin, args: &[Expr], kind: &Kind) -> Lowered<Value> {
     let values = args.iter().map(|arg| value(b, arg)).collect::<Lowered<Vec<_>>>()?;
+    if let (Builtin::Put, Some(scalar)) = (builtin, b.input.options.scalar)
+        && hands::is_hand(b, &args[0])
+    {
+        places::at_place(b, &values[0], &mut |b, pile| {
+            deck::keep_as_list(b, pile, scalar.long_past).map(|()| Value::NOTHING)
+        })?;
+    }
     let result = apply(b, builtin, &values, args.last().map_or(&Kind::Nothing, |last| &last.kind), kind)?;
     if builtin.rolls() {
         story::tell_roll(b, &result)?;

@@ -6,7 +6,7 @@ use oddsmith_program::Operand;
 use oddsmith_syntax::ast::Operator;
 use oddsmith_walk::complaint;
 
-use super::{ahead, builtin, generator, probe, roll, stmt};
+use super::{ahead, builtin, call, generator, probe, roll, stmt};
 use crate::lower::code::number::{self, Number};
 use crate::lower::code::{Lowered, ONE};
 use crate::lower::data::parts;
@@ -42,7 +42,7 @@ pub fn locate(b: &mut Builder, expr: &Expr) -> Lowered<Value> {
         Node::Variable(variable) => names::look_up(b, *variable),
         Node::Metric(metric, keys) => probe::read(b, *metric, keys),
         Node::Call(..) | Node::Fold(..) | Node::Builtin(..) if let Some(known) = ahead::value(b, expr) => Ok(known),
-        Node::Call(function, args) => call(b, *function, args),
+        Node::Call(function, args) => call::call(b, *function, args),
         Node::Fold(fold, generator) => generator::fold(b, *fold, generator),
         Node::Builtin(builtin, args) => builtin::call(b, *builtin, args, &expr.kind),
         Node::If(arms, otherwise) => {
@@ -135,7 +135,7 @@ fn chain(b: &mut Builder, first: &Expr, rest: &[(Operator, Expr)]) -> Lowered<Va
 }
 
 /// The value of `block`, as one of this `kind`.
-fn result(b: &mut Builder, block: &Block, kind: &Kind) -> Lowered<Value> {
+pub fn result(b: &mut Builder, block: &Block, kind: &Kind) -> Lowered<Value> {
     let value = stmt::block(b, block)?;
     converted(b, value, block.value.as_ref(), kind)
 }
@@ -157,19 +157,4 @@ pub fn given(b: &mut Builder, binding: &Binding) -> Lowered<(Value, Option<usize
     let given = if binding.holds == Holds::Place { locate(b, &binding.value) } else { value(b, &binding.value) }?;
     let replaced = (binding.holds != Holds::Either).then(|| names::watch(b, &given, false)).flatten();
     Ok((given, replaced))
-}
-
-/// A call is written out where it stands.
-fn call(b: &mut Builder, at: usize, args: &[Binding]) -> Lowered<Value> {
-    let (function, jumps, calls) = (&b.input.tree.functions[at], b.flow.jumps, b.emit.calls.clone());
-    let lowered = flow::scope(b, &mut |b, end| {
-        let values = args.iter().map(|arg| given(b, arg)).collect::<Lowered<Vec<_>>>()?;
-        (b.flow.jumps.returns, b.emit.calls) = ((end, at), [&calls[..], &[b.emit.span]].concat().into());
-        for (arg, (value, replaced)) in args.iter().zip(values) {
-            names::bind(b, arg.variable, arg.holds, (value, &arg.value.kind), replaced)?;
-        }
-        result(b, &function.body, &function.kind)
-    });
-    (b.flow.jumps, b.emit.calls) = (jumps, calls);
-    lowered
 }

@@ -46,11 +46,27 @@ pub fn fold(b: &mut Builder, fold: Fold, generator: &Generator) -> Lowered<Value
         }
         Fold::Any | Fold::All => {
             let (op, first) = if fold == Fold::Any { (Binary::Or, ZERO) } else { (Binary::And, ONE) };
+            let (checks, long) =
+                (b.emit.checks, b.input.options.scalar.filter(|_| copies == Beside::Copies).map(|it| it.long_past));
             let [holds] = b.gather([Value::truth(first)], |b, [so_far]| {
-                each(b, clauses, item, (copies, ONE), &mut |b, item, _| {
-                    let (before, holds) = (parts::word(&mut b.emit, &b.cells[so_far]), parts::word(&mut b.emit, &item));
-                    b.cells[so_far] = Value::truth(b.emit.op(op, before, holds));
-                    Ok(())
+                let loops = b.flow.loops.len();
+                flow::leavable(b, &mut |b, end| {
+                    each(b, clauses, item, (copies, ONE), &mut |b, item, _| {
+                        let (before, holds) =
+                            (parts::word(&mut b.emit, &b.cells[so_far]), parts::word(&mut b.emit, &item));
+                        // The items that are left can be skipped only if none of them could be a mistake.
+                        let is_long =
+                            long.is_some_and(|long| b.flow.loops[loops..].iter().any(|&rounds| rounds > long as i64));
+                        if is_long && b.emit.checks == checks {
+                            let decides = b.emit.op(Binary::Ne, holds, first);
+                            return flow::when(b, decides, &mut |b| {
+                                b.cells[so_far] = Value::truth(b.emit.not(first));
+                                flow::exit(b, end, Value::NOTHING)
+                            });
+                        }
+                        b.cells[so_far] = Value::truth(b.emit.op(op, before, holds));
+                        Ok(())
+                    })
                 })
             })?;
             Ok(holds)

@@ -2,8 +2,10 @@
 
 mod ahead;
 mod builtin;
+pub mod call;
 mod expr;
 mod generator;
+mod hands;
 pub mod probe;
 mod roll;
 pub mod stmt;

@@ -60,8 +60,6 @@ pub fn label(b: &mut Builder, label: &Expr, named: &[(Name, Expr)], kind: &Kind)
         else {
             return list::convert(b, given.clone(), &Kind::Number, kind);
         };
-        flow::first_of(b, labels.items.len() - 1, &mut |b, case| Ok(b.emit.is(which, case)), &mut |b, case| {
-            roll(b, &labels.items[case])
-        })
+        flow::switch(b, which, 0..labels.items.len(), &mut |b, case| roll(b, &labels.items[case]))
     })
 }
