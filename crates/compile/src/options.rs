@@ -50,7 +50,7 @@ pub struct Room(Vec<Span>);
 
 impl Room {
     /// The guesses at a length, the last of which is the limit.
-    pub(crate) const LENGTHS: [i64; 5] = [24, 256, 2_048, 16_384, ITEM_LIMIT];
+    pub(crate) const LENGTHS: [i64; 7] = [24, 64, 256, 1_024, 4_096, 16_384, ITEM_LIMIT];
 
     /// Room for the trial that ended in `failure`, if room is what it lacked.
     pub fn more(&self, failure: &Failure) -> Option<Room> {

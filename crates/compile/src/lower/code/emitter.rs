@@ -20,6 +20,9 @@ pub const ONE: Operand = Operand::Const(1);
 /// The longest table that later look-ups are composed with.
 const COMPOSED: usize = 256;
 
+/// A bound on a length is taken for a real one up to this size.
+const NEAR: i64 = 256;
+
 /// Why lowering stopped short of a value.
 pub enum Stop {
     Error(Box<Diagnostic>),
@@ -321,9 +324,10 @@ impl Emitter {
         self.check_as(blame, len, Range::new(0, most.min(ITEM_LIMIT)), complaint::too_many_items)
     }
 
-    /// The length to allow a list whose length is in `len`. A bound that is far off is most likely no real one.
-    pub fn likely(&self, len: Range) -> Range {
-        let high = if len.high <= Room::LENGTHS[1] { len.high } else { len.high.min(len.low.max(self.guess())) };
+    /// The length to allow a list whose length is in `len`. A bound that is far off, and far past the `longest` list
+    /// so far, is most likely no real one.
+    pub fn likely(&self, len: Range, longest: i64) -> Range {
+        let high = if len.high <= NEAR.max(2 * longest) { len.high } else { len.high.min(len.low.max(self.guess())) };
         Range::new(len.low.clamp(0, ITEM_LIMIT), high.clamp(0, ITEM_LIMIT))
     }
 }

@@ -42,6 +42,8 @@ pub struct Stores {
     stores: Vec<Store>,
     /// Whether code has been written for a shape that has grown since.
     pub is_stale: bool,
+    /// The greatest capacity of a list that fills a store.
+    pub longest: i64,
 }
 
 impl Store {
@@ -112,6 +114,9 @@ impl Stores {
 
     fn allocate(&mut self, emit: &mut Emitter, id: StoreId) -> Lowered<()> {
         let store = &mut self.stores[id.0];
+        if let Shape::List(list) = &*store.shape {
+            self.longest = self.longest.max(list.len.high);
+        }
         let leaves = store.shape.leaves();
         if leaves.iter().any(|(kind, _)| matches!(kind, Kind::Array { len, .. } if *len > ARRAY_LIMIT)) {
             let error = emit
@@ -161,7 +166,7 @@ impl Stores {
             }
             &Value::Dice(pool @ Pool { total, len, .. }) => {
                 let die = Shape::Number(Numbers::new(total.unit(), pool.faces(emit), None));
-                Shape::List(Lists::new(emit.likely(emit.range(len)), die, false))
+                Shape::List(Lists::new(emit.likely(emit.range(len), 0), die, false))
             }
             Value::Stored(view) => self.shape_at(view).clone(),
             Value::Ref(place) => {

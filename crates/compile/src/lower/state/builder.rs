@@ -297,6 +297,10 @@ impl<'a> Builder<'a> {
             Value::Pool(pool) => [pool.total.word.slot(), pool.dice],
             Value::Truth(Operand::Slot(slot)) | Value::Enum(_, Operand::Slot(slot)) => [Some(*slot), None],
             Value::OneOf(_, position) => [position.slot(), None],
+            Value::Record(of, fields) => {
+                let rolled = of.members.iter().zip(fields.iter()).filter(|(_, field)| field.constant().is_none());
+                return rolled.for_each(|(member, field)| self.name_slots(field, &format!("{name}.{member}").into()));
+            }
             _ => return value.parts().iter().for_each(|part| self.name_slots(part, name)),
         };
         for slot in words.into_iter().flatten() {

@@ -214,12 +214,7 @@ impl Path {
 
 /// Goes on from where paths have met, and gives the result.
 fn go_on(b: &mut Builder, targets: Targets) -> Lowered<Value> {
-    let mut result = Value::Unset;
-    for (cell, target) in targets {
-        let value = target.value(b)?;
-        *cell.map_or(&mut result, |cell| &mut b.cells[cell]) = value;
-    }
-    Ok(result)
+    merge::land_all(b, &targets).map(|mut result| result.pop().unwrap_or_default())
 }
 
 /// `block` with each exit's mark replaced by its copies and the exit itself.

@@ -76,7 +76,7 @@ fn enter(b: &mut Builder, plans: &mut [Plan]) -> Lowered<Vec<(usize, Target)>> {
     }
     fill(b, &targets, None)?;
     for (cell, target) in &targets {
-        b.cells[*cell] = target.value(b)?;
+        target.land(b, Some(*cell))?;
     }
     Ok(targets)
 }

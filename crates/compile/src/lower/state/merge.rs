@@ -2,7 +2,6 @@
 
 use oddsmith_check::Type;
 use oddsmith_program::{Expr, Kind, Operand, Slot, Stmt};
-use oddsmith_syntax::ast::Name;
 
 use super::builder::{Builder, Plan, Target};
 use super::homes;
@@ -51,12 +50,7 @@ impl Target {
         Ok(match (plan, cell) {
             (Plan::Same, _) => Self::Same(base.clone()),
             (Plan::Flat(shape), _) => {
-                let name: Option<Name> = cell.map(|cell| b.infos[cell].name.clone());
-                let slots = shape.leaves().into_iter().map(|(kind, range)| {
-                    let slot = b.emit.program.add_slot(kind, range);
-                    b.emit.program.slots[slot.index()].name = name.clone();
-                    slot
-                });
+                let slots = shape.leaves().into_iter().map(|(kind, range)| b.emit.program.add_slot(kind, range));
                 Self::Flat(shape.clone(), slots.collect())
             }
             (Plan::Fields(of, plans), _) => {
@@ -93,7 +87,15 @@ impl Target {
         Ok(())
     }
 
-    /// What is here once it has been filled.
+    /// Once it has been filled, gives `cell` what is here. With no cell, it is given back.
+    pub fn land(&self, b: &mut Builder, cell: Option<usize>) -> Lowered<Option<Value>> {
+        let value = self.value(b)?;
+        let Some(cell) = cell else { return Ok(Some(value)) };
+        b.name_slots(&value, &b.infos[cell].name.clone());
+        b.cells[cell] = value;
+        Ok(None)
+    }
+
     pub fn value(&self, b: &mut Builder) -> Lowered<Value> {
         Ok(match self {
             Self::Same(value) => value.clone(),
@@ -104,6 +106,11 @@ impl Target {
             Self::Stored(store) => parts::load(&mut b.emit, &b.stores, &View::whole(*store, false))?,
         })
     }
+}
+
+/// Lands each target, and gives the values of those that have no cell.
+pub fn land_all(b: &mut Builder, targets: &[(Option<usize>, Target)]) -> Lowered<Vec<Value>> {
+    targets.iter().filter_map(|(cell, target)| target.land(b, *cell).transpose()).collect()
 }
 
 /// Makes the copies all at once.

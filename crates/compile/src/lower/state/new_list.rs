@@ -29,7 +29,7 @@ pub fn of_items(b: &mut Builder, items: Vec<Value>, keys: Option<Type>) -> Lower
 /// A list of `len` items, which are yet to be [`set`].
 pub fn sized(b: &mut Builder, role: impl Hash, len: Operand) -> Lowered<View> {
     let (key, name) = (b.emit.key(role), b.text());
-    let shape = Shape::List(Lists::new(b.emit.likely(b.emit.range(len)), Shape::Never, false));
+    let shape = Shape::List(Lists::new(b.emit.likely(b.emit.range(len), b.stores.longest), Shape::Never, false));
     let view = View::whole(b.stores.add(&mut b.emit, key, &name, None, &shape)?, false);
     let part = b.stores.get(view.store).whole();
     if let Shape::List(list) = part.shape {

@@ -34,13 +34,6 @@ pub fn points_into(b: &Builder, value: &Value, test: &impl Fn(VariableId) -> boo
     })
 }
 
-/// The variables that `values` can point into, in order.
-pub fn roots(b: &Builder, values: &[Value]) -> Vec<VariableId> {
-    let found = std::cell::RefCell::new(std::collections::BTreeSet::new());
-    values.iter().for_each(|value| _ = points_into(b, value, &|variable| found.borrow_mut().insert(variable) && false));
-    found.into_inner().into_iter().collect()
-}
-
 /// `value`, parted from every variable but those that it `keeps`.
 pub fn copied(b: &mut Builder, value: &Value, keeps: &[VariableId], role: u64) -> Lowered<Value> {
     if !points_into(b, value, &|variable| !keeps.contains(&variable)) {
@@ -81,8 +74,9 @@ pub fn write(b: &mut Builder, place: &Place, value: &Value, is_total: bool) -> L
     }
     let cell = b.names.roots[&place.variable];
     b.infos[cell].is_total |= is_total;
-    b.name_slots(value, &b.infos[cell].name.clone());
-    b.cells[cell] = replaced(b, &b.cells[cell].clone(), &place.steps, value)?;
+    let whole = replaced(b, &b.cells[cell].clone(), &place.steps, value)?;
+    b.name_slots(&whole, &b.infos[cell].name.clone());
+    b.cells[cell] = whole;
     Ok(())
 }
 

@@ -4,8 +4,10 @@
 //! What a routine reads is put in slots of its own before each call, and what it gives is copied out after. Like a
 //! store, those slots must hold what any call brings, so a pass in which they grow after use is done again.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use oddsmith_check::VariableId;
 use oddsmith_program::{Block, Stmt};
 
 use super::builder::{Bound, Builder, Meaning, Plan, Reach, Routine, Target};
@@ -35,7 +37,8 @@ pub fn call<'a>(
         return Ok(None);
     }
     let values: Vec<Value> = args.iter().cloned().chain(named).collect();
-    let roots = places::roots(b, &values);
+    let is_reached = |root: &VariableId| values.iter().any(|value| places::points_into(b, value, &|it| it == *root));
+    let roots: BTreeSet<VariableId> = b.names.roots.keys().copied().filter(is_reached).collect();
     let cells: Vec<usize> = roots.iter().map(|root| b.names.roots[root]).collect();
     let inputs: Vec<Passed> = values
         .into_iter()
@@ -62,12 +65,7 @@ pub fn call<'a>(
     // The next call overwrites what this one gave.
     let exit = routine.exit.as_ref().ok_or(Stop::Diverged)?;
     let outputs = exit.iter().map(|(cell, target)| Ok((*cell, target.value(b)?))).collect::<Lowered<Vec<_>>>()?;
-    let mut result = Value::Unset;
-    for (cell, target) in kept(b, &outputs)? {
-        let value = target.value(b)?;
-        *cell.map_or(&mut result, |cell| &mut b.cells[cell]) = value;
-    }
-    Ok(Some(result))
+    kept(b, &outputs).and_then(|targets| merge::land_all(b, &targets)).map(|mut result| result.pop())
 }
 
 /// Lets the routine's slots hold `inputs`, and says whether they had to grow.
@@ -121,11 +119,7 @@ fn lower<'a>(
     b.flow.loops.push(i64::MAX);
     let entry = targets(b, inputs, &plans)?;
     let (code, exit) = b.in_block(Block::new(), |b| {
-        let mut values = Vec::new();
-        for (cell, target) in &entry {
-            let value = target.value(b)?;
-            if let Some(cell) = cell { b.cells[*cell] = value } else { values.push(value) }
-        }
+        let mut values = merge::land_all(b, &entry)?;
         let named = values.split_off(values.len() - reach.reads.len());
         let bound = |(&variable, value)| (variable, Bound { meaning: Meaning::Fixed(value), replaced: None });
         b.names.bound.extend(reach.reads.iter().zip(named).map(bound));
