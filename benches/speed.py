@@ -89,11 +89,11 @@ def numba(name: str, trials: int, _threads: int) -> Timing:
     return timing
 
 
-def measure(contender: Contender, name: str, threads: int, seconds: float, repeats: int) -> Timing:
-    timing = contender(name, 4 * CHUNK, threads)
+def measure(contender: Contender, name: str, threads: int, seconds: float, repeats: int, chunk: int = CHUNK) -> Timing:
+    timing = contender(name, 4 * chunk, threads)
     while timing.cpu < threads * seconds / 2:
-        chunks = timing.trials / CHUNK * min(30, threads * seconds / max(timing.cpu, 1e-3))
-        timing = contender(name, math.ceil(chunks) * CHUNK, threads)
+        chunks = timing.trials / chunk * min(30, threads * seconds / max(timing.cpu, 1e-3))
+        timing = contender(name, math.ceil(chunks) * chunk, threads)
     timings = [timing] + [contender(name, timing.trials, threads) for _ in range(repeats - 1)]
     return min(timings, key=lambda timing: timing.cpu if threads == 1 else timing.wall)
 
@@ -124,11 +124,15 @@ def compare(name: str, seconds: float, repeats: int) -> list[float]:
     return gains
 
 
-def build() -> None:
-    cargo = ["cargo", "build", "--release", "--quiet"]
-    for folder, packages, flags in [(ROOT, ["-p", "oddsmith"], ""), (HERE / "twins", [], "-C target-cpu=native")]:
-        settings = {"RUSTFLAGS": flags, "CARGO_TARGET_DIR": str(folder / "target")}
-        subprocess.run(cargo + packages, cwd=folder, env=os.environ | settings, check=True)
+def build(folder: Path, binary: str, flags: str = "") -> str:
+    settings = {"RUSTFLAGS": flags, "CARGO_TARGET_DIR": str(folder / "target")}
+    command = ["cargo", "build", "--release", "--quiet", *(["-p", binary] if folder == ROOT else ["--bin", binary])]
+    subprocess.run(command, cwd=folder, env=os.environ | settings, check=True)
+    return str(folder / "target/release" / binary)
+
+
+def build_twins(binary: str) -> str:
+    return build(HERE / "twins", binary, "-C target-cpu=native")
 
 
 def main() -> None:
@@ -138,7 +142,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.5, help="the length of one run")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each contender")
     options = parser.parse_args()
-    build()
+    build(ROOT, "oddsmith")
+    build_twins("twins")
     print("Times are nanoseconds of CPU time a trial, on one thread. Gains are over the tuned twin.\n")
     heads = ["scenario", "oddsmith", "with AVX2", "tuned Rust", "plain Rust", "Numba", "gain", "gain with AVX2"]
     heads += [f"gain on {CORES} threads", "from threads: oddsmith, twin", "peak MB"]

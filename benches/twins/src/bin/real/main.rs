@@ -1,0 +1,11 @@
+//! The scenarios in `real/` and `held_out/`, written by hand for their default params.
+
+mod arena;
+mod boardgame;
+mod day;
+mod driver;
+mod outpost;
+mod spire;
+mod village;
+
+driver::workloads!(day, spire, boardgame, arena, outpost, village);
