@@ -184,6 +184,12 @@ impl Origins {
         self.entries().flat_map(entry).collect()
     }
 
+    /// As a list, a field or a `var` takes it in. A `let` is a snapshot that was asked for, so it stands for nothing else.
+    pub(crate) fn stored(&self) -> Origins {
+        let is_snapshot = matches!(self.lock(), Some(Lock::Let(_)));
+        self.map(|_, source| Some(source).filter(|it| !(is_snapshot && matches!(it, Source::Copy(..)))))
+    }
+
     /// Only what says which places it holds copies of.
     pub(crate) fn copies(&self) -> impl Iterator<Item = (&[Step], &Path, Span)> {
         self.0.iter().filter_map(|(at, source)| match source {

@@ -10,7 +10,7 @@ use oddsmith_syntax::{Diagnostic, Span};
 
 use crate::origin::Path;
 use crate::tree::{Action, Binding, Block, Expr, Holds, Node, Stmt, Tree};
-use crate::{Builtin, Origins, VariableId};
+use crate::{Builtin, Kind, Origins, VariableId};
 
 const MOST_STATES: usize = 16;
 
@@ -183,7 +183,9 @@ impl Analysis<'_> {
             }
             match value {
                 Some(value) if is_replaced && self.state.take_back(place, &value.origins) => {}
-                Some(value) => self.state.link(place, &value.origins, is_one_place),
+                Some(value) => {
+                    self.state.link(place, &value.origins, is_one_place && matches!(value.kind, Kind::Record(_)))
+                }
                 None => {}
             }
         }

@@ -63,23 +63,30 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("use \"missing.odds\" as rules", &["there is no file missing.odds"]),
 ];
 
-/// Each follows these declarations, and would lose a change in silence.
+/// The declarations before each change.
 const FOES: &str =
     "type Foe { hp = 6 }\nfn wound(foe) { foe.hp -= 1 }\nfn first(side) { side[1] }\nvar foes = [Foe(), Foe()]\n";
+
+/// Each with the hit points that it takes from `foes`.
+const CHANGES_THAT_LAND: &[(&str, u32)] = &[
+    ("wound(pick(foes))", 1),
+    ("pick(foes).hp -= 1", 1),
+    ("wound(first(foes))", 1),
+    ("wound(if d2 == 1 { foes[1] } else { foes[2] })", 1),
+    ("var foe = pick(foes); wound(foe)", 1),
+    ("var foe = pick([f for f in foes if f.hp > 0]); wound(foe)", 1),
+    ("var foe = first(foes); wound(foe)", 1),
+    ("for foe in foes { var same = foe; wound(same) }", 2),
+    ("for foe in [f for f in foes if f.hp > 0] { foe.hp -= 1 }", 2),
+    ("for foe in join(foes, foes) { wound(foe) }", 4),
+    ("fn all(side) { for foe in side { wound(foe) } }; all([foe for foe in foes if foe.hp > 0])", 2),
+    ("wound(Foe()); wound(copy(foes[1])); wound(foes[d2]); var twin = copy(foes[1]); wound(twin)", 1),
+];
+
+/// Each would lose a change.
 const LOST_CHANGES: &[&str] = &[
-    "wound(pick(foes))",
-    "pick(foes).hp -= 1",
-    "wound(first(foes))",
-    "wound(if d2 == 1 { foes[1] } else { foes[2] })",
     "let foe = foes[1]; wound(foe)",
-    "var foe = pick(foes)",
-    "var foe = pick([f for f in foes if f.hp > 0])",
-    "var foe = first(foes)",
-    "for foe in foes { var same = foe }",
-    "for foe in [f for f in foes if f.hp > 0] { foe.hp -= 1 }",
-    "for foe in join(foes, foes) { wound(foe) }",
     "fn all(side) { for foe in side { wound(foe) } }; all([foes[1], Foe()])",
-    "fn all(side) { for foe in side { wound(foe) } }; all([foe for foe in foes if foe.hp > 0])",
     "for foe in foes { foes = [it for it in foes if d2 == 1]; wound(foe) }",
     "fn kill(foe) { foes = [foes[2]]; wound(foe) }; kill(foes[1])",
 ];
@@ -102,10 +109,12 @@ fn each_mistake_gets_its_line_cause_and_fix() {
 fn a_change_is_never_lost_in_silence() {
     for text in LOST_CHANGES {
         let message = message(&format!("{FOES}{text}"));
-        assert!(["lost", "copy", "cannot change"].iter().any(|word| message.contains(word)), "{message}");
+        assert!(["lost", "copy", "cannot change", "replaced"].iter().any(|word| message.contains(word)), "{message}");
     }
-    let kept = "wound(Foe()); wound(copy(foes[1])); wound(foes[d2]); var twin = copy(foes[1])\nassert sum(foe.hp for foe in foes) == 11";
-    assert_eq!(run(&format!("{FOES}{kept}"), &Folder(&[])), Ok(()));
+    for (text, taken) in CHANGES_THAT_LAND {
+        let text = format!("{FOES}{text}\nassert sum(foe.hp for foe in foes) == 12 - {taken}");
+        assert_eq!(run(&text, &Folder(&[])), Ok(()));
+    }
 }
 
 #[test]

@@ -92,7 +92,11 @@ fn the_status_tells_a_missed_goal_from_a_mistake() {
     let status = |options: &[&str]| desk.run(&[&["run", "attack.odds", "--format", "json"], options].concat()).status;
     assert_eq!(status(&["--study", "expect prob(hits) > 50%"]), 0);
     assert_eq!(status(&["--study", "expect prob(hits) > 60%"]), 1);
-    assert_eq!(status(&["--study", "expect prob(hits) > 55%", "--trials", "100"]), 0);
+    // The chance is just 55%, which is too close to call for all but 1 seed in 36.
+    let close = |seed: &u32| {
+        status(&["--study", "expect prob(hits) > 55%", "--trials", "100", "--seed", &seed.to_string()]) == 0
+    };
+    assert!((1..=20).filter(close).count() >= 17);
     for mistake in
         [["--set", "bonsu=1"], ["--set", "bonus=11"], ["--trials", "0"], ["--threads", "0"], ["--sweep", "bonus"]]
     {

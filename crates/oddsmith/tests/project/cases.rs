@@ -1,4 +1,5 @@
-//! A case ends with `#= METRIC MEAN` lines, or with `#! LINE` for an error that must point at that line.
+//! A case ends with `#= NAME VALUE` lines, for a metric's mean or a stat, or with `#! LINE` for an error that must
+//! point at that line. `#! any` takes an error at any line, and a case with both may give either.
 
 use std::path::Path;
 
@@ -12,15 +13,17 @@ fn fault(case: &Path, trials: Option<u32>) -> Option<String> {
     let args =
         [&["run", name, "--format", "json", "--no-studies", "--engine", engine], count.as_deref().as_slice()].concat();
     let ended = oddsmith(case.parent()?, &args);
-    if let Some(line) = text.lines().find_map(|line| line.strip_prefix("#! ")) {
-        let placed = ended.status == Some(2) && ended.err.contains(&format!("--> {name}:{line}:"));
+    let answers: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("#= ")?.split_once(' ')).collect();
+    let error = text.lines().find_map(|line| line.strip_prefix("#! "));
+    if let Some(line) = error.filter(|_| answers.is_empty() || ended.status != Some(0)) {
+        let place = if line == "any" { format!("--> {name}:") } else { format!("--> {name}:{line}:") };
+        let placed = ended.status == Some(2) && ended.err.contains(&place);
         return (!placed).then(|| format!("{name}: no error at line {line}: {}", ended.err));
     }
     if ended.status != Some(0) {
         return Some(format!("{name}: {}", ended.err));
     }
     let run = &serde_json::from_str::<serde_json::Value>(&ended.out).unwrap()["runs"][0];
-    let answers: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("#= ")?.split_once(' ')).collect();
     assert!(run["engine"] == engine && !answers.is_empty(), "{name}");
     answers.into_iter().find_map(|(metric, wanted)| {
         let [mean, sd, recorded] =
@@ -30,6 +33,10 @@ fn fault(case: &Path, trials: Option<u32>) -> Option<String> {
         let noise = trials
             .map(|trials| f64::from(trials) * recorded)
             .map_or(0.0, |counted| 5.0 * sd / counted.sqrt() + 10.0 / counted);
+        let (mean, noise) = match ["value", "low", "high"].map(|key| run["stats"][metric][key].as_f64()) {
+            [Some(value), Some(low), Some(high)] => (value, 1.3 * (high - low)),
+            _ => (mean, noise),
+        };
         let close = (mean - wanted).abs() <= 1e-9 * wanted.abs() + noise + if wanted == 0.0 { 1e-13 } else { 0.0 };
         (!close).then(|| format!("{name}: {metric} is {mean}, not {wanted}"))
     })
@@ -57,9 +64,31 @@ cases! {
     corners_exact: "corners", None;
     errors_simulated: "errors", Some(200_000);
     errors_exact: "errors", None;
+    meaning_simulated: "meaning", Some(200_000);
+    meaning_exact: "meaning", None;
     hard_simulated: "hard", Some(50_000);
     hard_exact: "hard", None;
     large_simulated: "large", Some(5_000);
     decisions_simulated: "decisions", Some(100_000);
     decisions_exact: "decisions", None;
+}
+
+/// The ways that a list is held change with its length, and none may be refused.
+#[test]
+fn a_party_fights_at_every_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = include_str!("../cases/meaning/valid_six_a_side.odds").replace("1..6", "1..size");
+    std::fs::write(folder.path().join("party.odds"), format!("param size = 6\n{text}\nsweep size in 1..100")).unwrap();
+    let ended = oddsmith(folder.path(), &["run", "party.odds", "--format=json", "--engine=simulate", "--trials=200"]);
+    assert_eq!(ended.status, Some(0), "{}", ended.err);
+    let results: serde_json::Value = serde_json::from_str(&ended.out).unwrap();
+    let mut sizes = std::collections::BTreeSet::new();
+    for run in results["runs"].as_array().unwrap() {
+        let size = run["params"]["size"].as_u64().unwrap_or(6);
+        // The side that is counted hits less often, so most of it falls.
+        let left = run["metrics"]["left"]["mean"].as_f64().unwrap();
+        assert!(left < 0.6 * size as f64, "{left} of {size}");
+        sizes.insert(size);
+    }
+    assert!(sizes.into_iter().eq(1..=100));
 }

@@ -102,7 +102,7 @@ fn items() {
 fn loop_rounds() {
     answers("var n = 0\nrepeat 10000000 { n += d2 }\nrecord right = abs(n - 15000000) < 20000");
     refuses("var n = 0\nwhile n >= 0 { repeat d4 { n += d6 } }\nrecord n", &[], "limit.odds:2:");
-    refuses("fn f() { var n = 0; while n >= 0 { n += 1 }; n }\nconst c = f()", &[], "goes on too long");
+    refuses("fn f() { var n = 0; while n >= 0 { n += 1 }; n }\nconst c = f()", &[], "after 10 million rounds");
 }
 
 #[test]

@@ -151,7 +151,8 @@ fn named(cx: &mut Context, expr: &ast::Expr) -> Expr {
     let error = match (cx.survey.metric_ids.contains_key(name) && stage == Stage::Constant, of_trial) {
         (false, Some((_, declared))) => out_of_sight(name, stage, span, declared),
         (is_metric, _) => {
-            let error = cx.modules.unknown_name(module, name, span, cx.scope.names());
+            let metrics = cx.survey.metrics.iter().filter(|_| stage == Stage::Probe).map(|metric| &*metric.name);
+            let error = cx.modules.unknown_name(module, name, span, cx.scope.names().chain(metrics));
             if is_metric {
                 error.help(format!("it is a metric: a study reads it inside a figure, as mean({name})"))
             } else {

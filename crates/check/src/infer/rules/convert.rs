@@ -191,6 +191,12 @@ pub fn copied(expr: Expr) -> Expr {
     copied_but(expr, |_| false)
 }
 
+/// As a field or an item is given it.
+pub fn stored(expr: Expr) -> Expr {
+    let origins = expr.origins.stored();
+    copied(plain(expr.from(origins)))
+}
+
 /// Copies each of `exprs` that a later one could change before it is used.
 pub fn in_order(mut exprs: Vec<Expr>) -> Vec<Expr> {
     let mut later = crate::tree::Effects::default();

@@ -13,7 +13,11 @@ use crate::{Builtin, Constant, Kind, Origins, Type};
 
 /// The origins of a new list whose items have these.
 pub fn holding(items: impl IntoIterator<Item = Origins>) -> Origins {
-    items.into_iter().reduce(|all, next| all.union(&next)).map_or_else(Origins::default, |all| all.inside(Step::Item))
+    items
+        .into_iter()
+        .map(|item| item.stored())
+        .reduce(|all, next| all.union(&next))
+        .map_or_else(Origins::default, |all| all.inside(Step::Item))
 }
 
 /// The origins of any item of `list`.
@@ -35,7 +39,7 @@ fn written(positions: Vec<usize>, items: Vec<Expr>, keys: Option<Type>, span: Sp
     if let Kind::Mixed(_) = item {
         items = items.into_iter().map(copied).collect();
     }
-    let origins = holding(items.iter().filter(|_| item.has_parts()).map(carried));
+    let origins = holding(items.iter().filter(|it| item.has_parts() && it.kind != Kind::Never).map(carried));
     Expr::new(Node::List(positions.into_iter().zip(items).collect()), Kind::List(item.into(), keys), span).from(origins)
 }
 
@@ -95,7 +99,7 @@ pub fn range(cx: &mut Context, low: Expr, high: Expr, step: Option<Expr>, span: 
 pub fn record(cx: &mut Context, of: &Type, fields: Vec<(usize, Expr)>, span: Span) -> Expr {
     let mut origins = Origins::default();
     let mut field = |(position, value): (usize, Expr)| {
-        let value = copied(plain(value));
+        let value = convert::stored(value);
         if let Err(held) = cx.widen(Subject::Field(of.id, position), &value.kind, value.span) {
             return (position, cannot_hold(cx, &held, &value));
         }

@@ -55,14 +55,12 @@ fn given_to(cx: &mut Context, variable: VariableId, value: Expr) -> Expr {
         is_picked && path.root != variable && !is_own_record && cx.scope.declared(path.root).level <= level
     };
     let kept: Vec<Path> = places.into_iter().filter(can_keep).collect();
-    let is_snapshot = matches!(value.origins.lock(), Some(Lock::Let(_)));
-    let mut value = copied_but(value, |path| kept.contains(path));
+    let origins = if is_name { value.origins.stored() } else { value.origins.clone() };
+    let mut value = copied_but(value.from(origins), |path| kept.contains(path));
     if is_name {
         // `var mine = party` is how a copy is asked for.
         value.origins = value.origins.map(|at, it| {
-            Some(it).filter(|it| {
-                !((at.is_empty() || is_snapshot) && matches!(it, Source::Copy(_, made) if is_snapshot || *made == span))
-            })
+            Some(it).filter(|it| !(at.is_empty() && matches!(it, Source::Copy(_, made) if *made == span)))
         });
     }
     let own = carried(&value).whole().any(|source| !matches!(source, Source::Place(_))).then(|| Path::of(variable));
@@ -196,7 +194,7 @@ pub fn assign(cx: &mut Context, target: Expr, op: Option<Operator>, value: Expr,
         }
         (None, &Node::Variable(variable)) if cx.scope.declared(variable).is_var => given_to(cx, variable, value),
         (None, node) => {
-            let value = copied(plain(value));
+            let value = convert::stored(value);
             let is_field = matches!(node, Node::Field(..));
             if let Node::Field(owner, field) = node
                 && let Kind::Record(of) = &owner.kind

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::{Asked, setting};
 use crate::Kind;
 use crate::module::MAIN;
-use crate::study::{Balance, Form, Formula, Function, Needs, Setting, Stat, Step, Study, StudyKind, Variant};
+use crate::study::{Balance, Form, Formula, Function, Gather, Needs, Setting, Stat, Step, Study, StudyKind, Variant};
 use crate::tree::Expr;
 use formula::formula;
 
@@ -176,7 +176,8 @@ fn is_truth(formula: &Formula, stats: &[Stat]) -> bool {
         Form::If(arms, otherwise) => {
             arms.iter().map(|(_, then)| then).chain([&**otherwise]).all(|it| is_truth(it, stats))
         }
-        Form::Question(_) | Form::Over(_) | Form::Call(..) => false,
+        Form::Over(over) => matches!(over.gather, Gather::Max | Gather::Min) && is_truth(&over.body, stats),
+        Form::Question(_) | Form::Call(..) => false,
     }
 }
 
