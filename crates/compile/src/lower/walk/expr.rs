@@ -1,6 +1,6 @@
 //! Expressions.
 
-use oddsmith_check::tree::{Binding, Block, Expr, Holds, Node};
+use oddsmith_check::tree::{Binding, Block, Expr, Fold, Holds, Node};
 use oddsmith_check::{Constant, Kind, Type};
 use oddsmith_program::Operand;
 use oddsmith_syntax::ast::Operator;
@@ -85,7 +85,16 @@ fn operation(b: &mut Builder, expr: &Expr) -> Lowered<Value> {
             list::item(b, &list, &position, !items.origins.is_live())
         }
         Node::As(inner) => value(b, inner).and_then(|value| list::convert(b, value, &inner.kind, &expr.kind)),
-        Node::Copy(inner, keeps) => value(b, inner).and_then(|value| places::copied(b, &value, keeps, 1)),
+        Node::Copy(inner, keeps) => {
+            let given = match &inner.node {
+                // With nothing changed meanwhile, each item can be copied as it comes.
+                Node::Fold(Fold::List, generator) if keeps.is_empty() && inner.effects.writes.is_empty() => {
+                    ahead::value(b, expr).map_or_else(|| generator::copies(b, generator), Ok)?
+                }
+                _ => value(b, inner)?,
+            };
+            places::copied(b, &given, keeps, 1)
+        }
         Node::Negate(inner) => number(b, inner).and_then(|inner| number::negate(&mut b.emit, inner)).map(Value::from),
         Node::Not(inner) => word(b, inner).map(|holds| Value::truth(b.emit.not(holds))),
         Node::Chain(first, rest) => chain(b, first, rest),

@@ -12,7 +12,7 @@ use crate::lower::data::value::Value;
 use crate::lower::ops::fold::{Best, Total};
 use crate::lower::ops::items::Visit;
 use crate::lower::ops::sort;
-use crate::lower::state::{Builder, flow, new_list};
+use crate::lower::state::{Builder, flow, new_list, places};
 
 /// What a visit is told beside each item.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ pub fn fold(b: &mut Builder, fold: Fold, generator: &Generator) -> Lowered<Value
     // Equal items can be taken together only if working one out rolls nothing and changes nothing.
     let copies = if inner.chain([item]).all(|part| part.effects.is_pure()) { Beside::Copies } else { Beside::One };
     match fold {
-        Fold::List => list(b, generator),
+        Fold::List => collect(b, generator, &mut |_, item, _| Ok([item])).map(|[list]| list),
         Fold::Sum | Fold::Count => {
             let cannot_fail = clauses.len() == 1 && matches!(item.node, Node::Variable(_) | Node::Constant(_));
             let beside = if cannot_fail { Beside::AnyCopies } else { copies };
@@ -85,21 +85,22 @@ pub fn fold(b: &mut Builder, fold: Fold, generator: &Generator) -> Lowered<Value
             best.map(|(_, at)| Value::whole(b.emit.next(at)))
         }
         Fold::Argsort => {
-            let [keys, positions] = collect(b, generator, &mut |b, key, at| [key, Value::whole(b.emit.next(at))])?;
+            let [keys, positions] = collect(b, generator, &mut |b, key, at| Ok([key, Value::whole(b.emit.next(at))]))?;
             sort::argsort(b, &keys, &positions)
         }
     }
 }
 
-fn list(b: &mut Builder, generator: &Generator) -> Lowered<Value> {
-    collect(b, generator, &mut |_, item, _| [item]).map(|[list]| list)
+/// The list of what the items hold, where the generator itself gives their places.
+pub fn copies(b: &mut Builder, generator: &Generator) -> Lowered<Value> {
+    collect(b, generator, &mut |b, item, _| Ok([places::read(b, &item)?])).map(|[list]| list)
 }
 
 /// Lists that each get one of the values that `split` makes of each item and its position.
 fn collect<const N: usize>(
     b: &mut Builder,
     Generator { clauses, item }: &Generator,
-    split: &mut dyn FnMut(&mut Builder, Value, Operand) -> [Value; N],
+    split: &mut dyn FnMut(&mut Builder, Value, Operand) -> Lowered<[Value; N]>,
 ) -> Lowered<[Value; N]> {
     let new_lists = |b: &mut Builder, len| {
         (0..N).map(|which| new_list::sized(b, ("collected", which), len)).collect::<Lowered<Vec<_>>>()
@@ -110,7 +111,7 @@ fn collect<const N: usize>(
             let lists = new_lists(b, items.len)?;
             items.len = new_list::length(b, &lists[0])?;
             items.each(b, &mut |b, each, at| {
-                let made = bind(b, each).and_then(|()| value(b, item)).map(|item| split(b, item, at))?;
+                let made = bind(b, each).and_then(|()| value(b, item)).and_then(|item| split(b, item, at))?;
                 lists.iter().zip(made).try_for_each(|(list, item)| new_list::set(b, list, at, &item))
             })?;
             Lowered::Ok(lists)
@@ -118,7 +119,7 @@ fn collect<const N: usize>(
         _ => {
             let (lists, since) = (new_lists(b, ZERO)?, b.flow.loops.len());
             each(b, clauses, item, (Beside::Position, ZERO), &mut |b, item, at| {
-                lists.iter().zip(split(b, item, at)).try_for_each(|(list, item)| {
+                lists.iter().zip(split(b, item, at)?).try_for_each(|(list, item)| {
                     new_list::make_room(b, list, ONE, since).and_then(|()| new_list::push(b, list, &item))
                 })
             })?;
