@@ -181,7 +181,8 @@ fn not_a_declaration(file: &ast::File) -> Option<Diagnostic> {
         .iter()
         .filter(|stmt| !matches!(&stmt.kind, StmtKind::Expr(it) if matches!(it.kind, ExprKind::Broken)));
     let spans = read.map(|stmt| stmt.span).chain(file.studies.iter().map(|study| study.span));
-    let span: Span = spans.chain(file.play.iter().map(|play| play.span)).min()?;
+    let span: Span =
+        spans.chain(file.play.iter().map(|play| play.span)).chain(file.trials.map(|(_, span)| span)).min()?;
     Some(
         Diagnostic::new(span, "a rule set holds only declarations")
             .help("move this into a function, or into the scenario"),

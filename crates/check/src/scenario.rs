@@ -138,6 +138,11 @@ impl Scenario {
         self.modules.file(MAIN).title.as_deref()
     }
 
+    /// Its own default for the trials of a run.
+    pub fn trials(&self) -> Option<u64> {
+        self.modules.file(MAIN).trials.map(|(count, _)| count)
+    }
+
     /// The `##` lines above the title.
     pub fn description(&self) -> &str {
         &self.modules.file(MAIN).description

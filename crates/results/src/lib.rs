@@ -29,6 +29,8 @@ pub struct Results {
     /// The command that gives these results again. The command line fills it in.
     pub command: String,
     pub seed: u64,
+    /// The trials of each sampled run, where the job was too long for the usual number.
+    pub fewer_trials: Option<u64>,
     /// In the order declared, the scenario's own first.
     pub params: Vec<Param>,
     /// The description of each `record` and `stat` that has one, by its name without a key.

@@ -6,8 +6,6 @@ use oddsmith_syntax::Diagnostic;
 
 use crate::{Error, Result};
 
-const DEFAULT_TRIALS: u64 = 1_000_000;
-
 #[derive(Clone, Debug)]
 pub struct Options {
     /// Each is `NAME=VALUE`.
@@ -18,10 +16,13 @@ pub struct Options {
     pub studies: Vec<String>,
     pub no_studies: bool,
     pub engine: EngineChoice,
-    /// Trials a run. Turns [`EngineChoice::Auto`] into [`EngineChoice::Simulate`].
+    /// Trials a run. Turns [`EngineChoice::Auto`] into [`EngineChoice::Simulate`]. Without it or a precision, a run
+    /// gets the scenario's `trials`, or else a million, or fewer if the job is long.
     pub trials: Option<u64>,
     /// Sets the trials so that every mean is within this share of its standard deviation.
     pub precision: Option<f64>,
+    /// A job is long if it would take one core more than about this. It goes by counted work, and never the clock.
+    pub budget_seconds: f64,
     pub seed: u64,
     /// Whether to narrate example trials.
     pub examples: bool,
@@ -46,6 +47,7 @@ impl Default for Options {
             engine: EngineChoice::Auto,
             trials: None,
             precision: None,
+            budget_seconds: 5.0,
             seed: 1,
             examples: false,
         }
@@ -53,7 +55,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn engine_and_trials(&self) -> Result<(EngineChoice, u64)> {
+    pub(crate) fn engine_and_trials(&self) -> Result<(EngineChoice, Option<u64>)> {
         let refuse = |message, help| Err(Diagnostic::unplaced(message).help(help).into());
         match (self.engine, self.trials, self.precision) {
             (EngineChoice::Exact, Some(_), _) => {
@@ -61,12 +63,12 @@ impl Options {
             }
             (_, Some(_), Some(_)) => refuse("--trials and --precision both set the trials", "leave one of them out"),
             (_, Some(0), _) => refuse("a run needs at least one trial", "try --trials 1M"),
-            (_, Some(trials), _) => Ok((EngineChoice::Simulate, trials)),
+            (_, Some(trials), _) => Ok((EngineChoice::Simulate, Some(trials))),
             (engine, _, Some(share @ 1e-7..=1.0)) => {
-                Ok((engine, oddsmith_program::tidy((1.96 / share) * (1.96 / share)).ceil() as u64))
+                Ok((engine, Some(oddsmith_program::tidy((1.96 / share) * (1.96 / share)).ceil() as u64)))
             }
             (_, _, Some(_)) => refuse("the precision must be from 0.00001% to 100%", "try --precision 0.1%"),
-            (engine, None, None) => Ok((engine, DEFAULT_TRIALS)),
+            (engine, None, None) => Ok((engine, None)),
         }
     }
 }

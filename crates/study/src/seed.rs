@@ -12,7 +12,7 @@ use siphasher::sip128::SipHasher13;
 use crate::Result;
 
 /// Stands for the values of all params. It is too wide for two different settings to share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(u128);
 
 /// Runs at different efforts share no trial.

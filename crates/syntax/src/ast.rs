@@ -27,6 +27,8 @@ pub struct File {
     pub studies: Vec<Study>,
     pub tests: Vec<Test>,
     pub play: Option<Play>,
+    /// The scenario's own default for the trials of a run.
+    pub trials: Option<(u64, Span)>,
     /// The names in text that could not be read. Any of them may have been declared there.
     pub skipped: Vec<Name>,
 }

@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use oddsmith::{EngineChoice, Options};
+use oddsmith_syntax::trial_count;
 
 const EXAMPLES: &str = "Try:
   oddsmith dice \"4d6kh3\" \"3d6+2\"
   oddsmith new duel
   oddsmith run duel.odds --open";
-
-/// Counts stay exact in an f64 up to here.
-const MOST_TRIALS: f64 = 1e15;
 
 /// A probability analyzer for game designers
 #[derive(Parser)]
@@ -113,7 +111,7 @@ pub struct Trace {
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,
     /// The most trials that --where looks through
-    #[arg(long, value_name = "N", value_parser = trials)]
+    #[arg(long, value_name = "N", value_parser = trial_count)]
     pub trials: Option<u64>,
     /// Another seed gives another trial
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -127,8 +125,8 @@ pub struct Method {
     /// How to work out the odds
     #[arg(long, value_enum, default_value_t = Engine::Auto)]
     engine: Engine,
-    /// Simulate this many trials a run: 1000000 (the default), 1e6 or 10M
-    #[arg(long, value_name = "N", value_parser = trials, allow_negative_numbers = true)]
+    /// Simulate this many trials a run: 20k, 1e6 or 10M [default: a million, or fewer if the job is long]
+    #[arg(long, value_name = "N", value_parser = trial_count, allow_negative_numbers = true)]
     trials: Option<u64>,
     /// Use enough trials that every mean is within this share of its standard deviation: 0.1%
     #[arg(long, value_name = "SHARE", value_parser = share)]
@@ -236,20 +234,6 @@ pub fn quoted(word: &str) -> String {
     }
 }
 
-fn trials(text: &str) -> Result<u64, String> {
-    let digits = text.trim().to_lowercase().replace('_', "");
-    // Commas are thousands only in groups of three: `1,5M` may mean one and a half million.
-    let is_grouped = digits.split(',').skip(1).all(|group| group.len() == 3 && group.parse::<u16>().is_ok());
-    let digits = if is_grouped { digits.replace(',', "") } else { digits };
-    let scaled = [('k', "e3"), ('m', "e6"), ('b', "e9"), ('g', "e9")]
-        .iter()
-        .find_map(|(suffix, power)| Some(format!("{}{power}", digits.strip_suffix(*suffix)?)));
-    match scaled.unwrap_or(digits).parse::<f64>() {
-        Ok(count) if (1.0..=MOST_TRIALS).contains(&count) && count.fract() == 0.0 => Ok(count as u64),
-        _ => Err("write a whole number from 1 to 1e15, such as 1000000, 1e6 or 10M".to_owned()),
-    }
-}
-
 fn share(text: &str) -> Result<f64, String> {
     let digits = text.strip_suffix('%').map_or_else(|| text.to_owned(), |percent| format!("{}e-2", percent.trim()));
     digits.parse().map_err(|_| "write a share such as 0.1% or 0.001".to_owned())
@@ -258,16 +242,6 @@ fn share(text: &str) -> Result<f64, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn trials_are_read_as_people_write_them() {
-        for text in ["1100000", "1.1e6", "1.1M", "1100k", "1_100_000", "1,100,000"] {
-            assert_eq!(trials(text), Ok(1_100_000), "{text}");
-        }
-        for text in ["0", "-5", "1.5", "1,5M", "many", "inf", "1e16", ""] {
-            assert!(trials(text).is_err(), "{text}");
-        }
-    }
 
     #[test]
     fn a_share_is_a_fraction_or_a_percentage() {

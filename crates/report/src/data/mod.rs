@@ -102,5 +102,9 @@ pub fn provenance(results: &Results) -> String {
         let share = number::percent(unresolved);
         sentence += &format!(". The {share} of trials that were not followed to an end could change these figures");
     }
+    if let Some(trials) = results.fewer_trials {
+        let trials = number::count(trials);
+        sentence += &format!(". To keep this job short, a sampled run has {trials} trials; --trials gives more");
+    }
     sentence + "."
 }

@@ -97,7 +97,7 @@ fn sift(bench: Bench, candidates: Vec<Candidate>, test: &Formula) -> Result<Vec<
         }
         Ok(truth)
     };
-    let truths = bench.each(&candidates.iter().map(|it| &it.point).collect::<Vec<_>>(), test, judge)?;
+    let truths = bench.at_each(&candidates.iter().map(|it| &it.point).collect::<Vec<_>>(), test, judge)?;
     let kept = candidates.into_iter().zip(truths).filter_map(|(candidate, truth)| {
         let truth = truth.filter(|truth| truth.certain() != Some(false))?;
         // A rehearsal has no figures, so it counts every setting that might pass.

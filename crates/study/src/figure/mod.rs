@@ -19,6 +19,7 @@ use crate::lab::{Lab, Measured, Purpose, Search, each, in_parallel};
 use crate::plan::{Point, number};
 use crate::seed::Effort;
 use crate::statistics::{CLEARLY, Uncertain};
+pub use race::ladder;
 pub use reading::{Reading, Unit, holds};
 
 /// How the runs of a formula are to be made.
@@ -47,7 +48,21 @@ impl<'a> Bench<'a> {
 
     /// For the runs of `search`, unless they are part of one already.
     pub fn searching(self, search: &'a Search) -> Self {
-        Self { purpose: Purpose::Answers, search: self.search.or(Some(search)), ..self }
+        if self.purpose == Purpose::Answers {
+            self
+        } else {
+            Self { purpose: Purpose::Answers, ..self.backing_off(search) }
+        }
+    }
+
+    /// For runs that give up on the exact engine where `search` finds that it mostly falls back.
+    pub fn backing_off(self, search: &'a Search) -> Self {
+        Self { search: Some(search), ..self }
+    }
+
+    /// Whether its runs have only some of their trials.
+    pub fn is_scouting(self) -> bool {
+        self.lab.is_scouting(self.effort)
     }
 
     /// Tells the search of the runs that `formula` may need at `points`. A mistake waits for the run that has it.
@@ -66,19 +81,31 @@ impl<'a> Bench<'a> {
     }
 
     /// Does `work`, which reads `formula`, at each of the points of a search.
-    fn each<R: Send>(
+    fn at_each<R: Send>(
         self,
         points: &[&Point],
         formula: &Formula,
         work: impl Fn(&Point) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let needs = self.lab.plan.needs(formula);
+        if !needs.runs {
+            return each(points, needs.generator, |point| work(point));
+        } else if !needs.generator {
+            self.meet(points, formula)?;
+        }
+        self.each(points, needs.generator, |point| work(point))
+    }
+
+    /// Does `work`, which makes runs, for each item.
+    pub fn each<T: Sync, R: Send>(
+        self,
+        items: &[T],
+        has_generator: bool,
+        work: impl Fn(&T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
         match self.search {
-            Some(search) if needs.runs && !needs.generator && !self.lab.tally.is_rehearsal() => {
-                self.meet(points, formula)?;
-                self.lab.in_waves(search, points, |point| work(point))
-            }
-            _ => each(points, needs.generator, |point| work(point)),
+            Some(search) if !has_generator && !self.lab.tally.is_rehearsal() => self.lab.in_waves(search, items, work),
+            _ => each(items, has_generator, work),
         }
     }
 
@@ -104,7 +131,7 @@ impl<'a> Bench<'a> {
 
     /// How much wider than 95% an interval must be taken to settle anything.
     fn caution(self) -> f64 {
-        if self.lab.is_scouting(self.effort) { CLEARLY } else { 1.0 }
+        if self.is_scouting() { CLEARLY } else { 1.0 }
     }
 }
 

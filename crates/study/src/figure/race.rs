@@ -15,6 +15,11 @@ const FEWEST_TRIALS: u64 = 1_500;
 
 /// Fewer settings than this are all run in full: a race would save little.
 const FEWEST_RACED: usize = 10;
+
+/// A race takes about this share of the trials, and runs about so many settings in full besides.
+const USUAL_SHARE: f64 = 0.1;
+const USUAL_FINALISTS: f64 = 3.0;
+
 const RIVALS_LISTED: usize = 10;
 
 struct Runner<'a> {
@@ -24,17 +29,21 @@ struct Runner<'a> {
     score: Option<Uncertain>,
 }
 
-/// The rounds of a race among so many settings. The last is `bench` itself.
+/// The rounds of a race among so many settings. The last is `bench` itself, but a rehearsal gets one round that
+/// stands for them all.
 pub fn ladder(bench: Bench, settings: usize) -> Vec<Bench> {
-    let is_raced = settings >= FEWEST_RACED && !bench.lab.tally.is_rehearsal();
-    let fewer = |trials: &u64| Some(trials / GROWTH).filter(|&trials| is_raced && trials >= FEWEST_TRIALS);
-    let trials: Vec<_> = std::iter::successors(Some(bench.effort.trials), fewer).collect();
+    let fewer =
+        |trials: &u64| Some(trials / GROWTH).filter(|&trials| settings >= FEWEST_RACED && trials >= FEWEST_TRIALS);
+    let mut trials: Vec<_> = std::iter::successors(Some(bench.effort.trials), fewer).collect();
+    if bench.lab.tally.is_rehearsal() && trials.len() > 1 {
+        trials = vec![(bench.effort.trials as f64 * (USUAL_SHARE + USUAL_FINALISTS / settings as f64)) as u64];
+    }
     trials.into_iter().rev().map(|trials| Bench { effort: Effort { trials, ..bench.effort }, ..bench }).collect()
 }
 
 /// `None` at the points that are ruled out.
 pub fn read_all(bench: Bench, points: &[&Point], formula: &Formula) -> Result<Vec<Option<Reading>>> {
-    bench.each(points, formula, |point| bench.if_allowed(point, |reader| reader.read(formula)))
+    bench.at_each(points, formula, |point| bench.if_allowed(point, |reader| reader.read(formula)))
 }
 
 /// The first `inherited` settings of each point are not the generator's own.

@@ -1,6 +1,6 @@
 //! A point's Program, with the metric that answers each question.
 
-use oddsmith_check::study::{Probe, Question, Statistic, Subject};
+use oddsmith_check::study::{Question, Statistic, Subject};
 use oddsmith_check::tree::{Expr, Node};
 use oddsmith_compile::{Options, Room, Setup};
 use oddsmith_optimize::simplify;
@@ -33,23 +33,19 @@ pub fn with_probes<T>(plan: &Plan, attempt: impl Fn(&[usize]) -> Result<T>) -> R
 }
 
 pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room) -> Result<Compiled> {
-    let options = Options { probes: &written(plan, probes), room: room.clone(), ..Options::default() };
+    let options = Options { probes: &plan.probes(probes), room: room.clone(), ..Options::default() };
     Ok(Compiled { program: simplify(setup.compile(&options)?), targets: targets(plan, setup, probes)? })
 }
 
 pub fn identify(plan: &Plan, setup: &Setup) -> Result<Identity> {
     let levels: Vec<_> = questions(plan).flatten().filter_map(level).collect();
     with_probes(plan, |probes| {
-        let options = Options { probes: &written(plan, probes), ..Options::default() };
+        let options = Options { probes: &plan.probes(probes), ..Options::default() };
         let (program, read) = setup.compile_noting(&options, &levels)?;
         let shares = targets(plan, setup, probes)?.into_iter().flatten().map(|(_, share)| share);
         let key = Key::of(plan.tree, setup, |param| read.contains(&param))?;
         Ok(Identity { key, fingerprint: fingerprint(&simplify(program), shares) })
     })
-}
-
-fn written<'s>(plan: &Plan<'s>, probes: &[usize]) -> Vec<&'s Probe> {
-    probes.iter().map(|&at| &plan.tree.studies.probes[at]).collect()
 }
 
 /// `None` for each that is not asked.

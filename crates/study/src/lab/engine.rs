@@ -101,7 +101,7 @@ impl Job<'_> {
         let work = match lab.engine {
             EngineChoice::Exact => Budget::FULL.work,
             EngineChoice::Auto if self.try_exact || work_spent > 0 => match steps_per_trial(&program) {
-                Ok(steps) => FREE_WORK.max(WORK_PER_STEP * steps * lab.effort.trials as f64) as u64 + 2 * work_spent,
+                Ok(steps) => FREE_WORK.max(WORK_PER_STEP * steps * lab.usual_trials as f64) as u64 + 2 * work_spent,
                 Err(failure) => return Ok(Err(failure)),
             },
             EngineChoice::Auto | EngineChoice::Simulate => return self.simulate(program),

@@ -4,6 +4,7 @@ mod compiled;
 mod engine;
 mod fingerprint;
 mod patience;
+mod pilot;
 mod policy;
 mod search;
 mod tally;
@@ -26,6 +27,8 @@ pub use engine::{play, steps_per_trial, with_room};
 pub use search::{Identity, Search};
 pub use tally::Tally;
 
+const USUAL_TRIALS: u64 = 1_000_000;
+
 /// How many outcomes of numbers all the points of a scenario's studies may keep between them.
 const OUTCOMES_KEPT: usize = 2_000_000;
 
@@ -35,6 +38,10 @@ pub struct Lab<'a> {
     /// That of a run in full.
     pub effort: Effort,
     pub watch: Watch<'a>,
+    /// What a run has unless the job is long. The exact engine's budget follows this, so a long job is no less exact.
+    usual_trials: u64,
+    /// `None` where the trials are not for the job to choose.
+    budget_seconds: Option<f64>,
     engine: EngineChoice,
     seed: u64,
     folds: FoldCache,
@@ -46,6 +53,7 @@ struct State {
     /// By their settings, and whether they are only for their answers.
     runs: FxHashMap<(Key, bool), Vec<Made>>,
     identities: FxHashMap<Key, Identity>,
+    has_sampled: bool,
 }
 
 struct Made {
@@ -84,10 +92,41 @@ pub struct Answer {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(plan: &'a Plan<'a>, options: &Options, tally: Tally<'a>, watch: Watch<'a>) -> Result<Self> {
+    /// One that only counts the runs that it is asked for.
+    pub fn for_rehearsal(plan: &'a Plan<'a>, options: &Options, watch: Watch<'a>) -> Result<Self> {
         let (engine, trials) = options.engine_and_trials()?;
-        let (effort, seed) = (Effort { trials, generation: 0 }, options.seed);
-        Ok(Self { plan, tally, effort, watch, engine, seed, folds: FoldCache::default(), state: Mutex::default() })
+        let trials = trials.or(plan.scenario.trials());
+        let usual_trials = trials.unwrap_or(USUAL_TRIALS);
+        Ok(Self {
+            plan,
+            tally: Tally::default(),
+            effort: Effort { trials: usual_trials, generation: 0 },
+            watch,
+            usual_trials,
+            budget_seconds: (trials.is_none() && engine != EngineChoice::Exact).then_some(options.budget_seconds),
+            engine,
+            seed: options.seed,
+            folds: FoldCache::default(),
+            state: Mutex::default(),
+        })
+    }
+
+    /// The one that makes the runs that this one counted.
+    pub fn in_earnest(mut self) -> Self {
+        if let Some(seconds) = self.budget_seconds {
+            self.effort.trials = pilot::affordable_trials(self.plan, &self.tally, self.usual_trials, seconds);
+        }
+        Self { tally: Tally::after(&self.tally, self.watch), ..self }
+    }
+
+    /// Whether the job is too long for the usual trials.
+    pub fn is_shortened(&self) -> bool {
+        self.effort.trials < self.usual_trials
+    }
+
+    /// The trials of a run, if it has made any with fewer than usual.
+    pub fn fewer_trials(&self) -> Option<u64> {
+        (self.is_shortened() && self.state().has_sampled).then_some(self.effort.trials)
     }
 
     pub fn is_scouting(&self, effort: Effort) -> bool {
@@ -104,18 +143,20 @@ impl<'a> Lab<'a> {
     ) -> Result<Arc<Measured>> {
         self.watch.go_on()?;
         let key = Key::of(self.plan.tree, setup, |_| true)?;
-        let credit = self.tally.visit(key, purpose == Purpose::Answers)?;
+        let (counted, share) = ((key, purpose == Purpose::Answers), effort.trials as f64 / self.effort.trials as f64);
         if self.tally.is_rehearsal() {
+            self.tally.expect_run(counted, share, setup.settings_in_force())?;
             let (engine, answers) = (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.asks.len()]);
             return Ok(Arc::new(Measured { id: 0, engine, answers, metrics: Arc::default(), policy: None }));
         }
-        let job = engine::Job { lab: self, setup, key, purpose, effort, try_exact: true, credit: &credit };
-        let Some(search) = search else { return self.run_once(job) };
-        let (key, try_exact) = search.run_for(self.identify(setup)?);
-        let run = self.run_once(engine::Job { key, try_exact, ..job })?;
-        if try_exact {
-            search.note(run.is_exact());
-        }
+        let key = match search {
+            Some(search) if purpose == Purpose::Answers => search.first_like(self.identify(setup)?),
+            _ => key,
+        };
+        let (try_exact, credit) = (search.is_none_or(|it| it.tries_exact(key)), self.tally.begin_run(counted, share));
+        let run = self.run_once(engine::Job { lab: self, setup, key, purpose, effort, try_exact, credit: &credit })?;
+        search.filter(|_| try_exact).inspect(|search| search.note(run.is_exact()));
+        credit.settle(self.is_scouting(effort) && !run.is_exact());
         Ok(run)
     }
 
@@ -134,7 +175,9 @@ impl<'a> Lab<'a> {
         // Nobody waits for a run that another thread has begun: under rayon that can deadlock.
         let run = Arc::new(job.run()?);
         let made = Made { effort: job.effort, tried_exact: job.try_exact, run: run.clone() };
-        self.state().runs.entry(shelf).or_default().push(made);
+        let state = &mut *self.state();
+        state.has_sampled |= !run.is_exact();
+        state.runs.entry(shelf).or_default().push(made);
         Ok(run)
     }
 

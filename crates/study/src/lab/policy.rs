@@ -1,7 +1,7 @@
 //! Best play, as results give it.
 
 use oddsmith_check::VariableId;
-use oddsmith_check::tree::{Action, Binding, Block, Expr};
+use oddsmith_check::tree::{Action, Binding, Expr};
 use oddsmith_exact::Played;
 use oddsmith_program::{Format, Side};
 use oddsmith_results::{Decision, Policy};
@@ -33,30 +33,18 @@ pub fn policy(plan: &Plan, played: &Played) -> Option<Policy> {
 
 /// What holds the result of the decision at `span`, as in `let rank = choose(1, 3)`.
 fn name_given_to(plan: &Plan, span: Span) -> Option<String> {
-    let mut blocks: Vec<&Block> = Vec::new();
+    let name = |variable: &VariableId| plan.tree.variable(*variable).name.to_string();
+    let mut names = Vec::new();
     for body in plan.tree.functions.iter().map(|function| &function.body).chain([&plan.tree.trial]) {
-        blocks.push(body);
-        body.visit(&mut |expr| blocks.extend(expr.blocks()));
-    }
-    while let Some(block) = blocks.pop() {
-        for stmt in &block.stmts {
-            let name = |variable: &VariableId| plan.tree.variable(*variable).name.to_string();
-            let name = match &stmt.action {
-                Action::Bind(Binding { variable, value, .. }) | Action::Rebind(variable, value)
-                    if gives(value, span) =>
-                {
-                    name(variable)
-                }
-                Action::Assign { target, op: None, value } if gives(value, span) => plan.text(target.span),
-                _ => String::new(),
-            };
-            if !name.is_empty() {
-                return Some(name);
+        body.visit_stmts(&mut |stmt| match &stmt.action {
+            Action::Bind(Binding { variable, value, .. }) | Action::Rebind(variable, value) if gives(value, span) => {
+                names.push(name(variable))
             }
-            blocks.extend(stmt.body());
-        }
+            Action::Assign { target, op: None, value } if gives(value, span) => names.push(plan.text(target.span)),
+            _ => {}
+        });
     }
-    None
+    names.into_iter().find(|name| !name.is_empty())
 }
 
 /// Whether the result of the decision at `span` is the value of `expr`, or that of one of its branches.

@@ -1,4 +1,4 @@
-//! What the runs of one search or sensitivity share.
+//! What the runs of one search, sensitivity or balance share.
 //!
 //! It starts empty, and it learns only between batches of runs. So what a search finds depends neither on threads
 //! nor on the studies that came before it.
@@ -40,11 +40,14 @@ impl Search {
         }
     }
 
-    /// The settings whose run `identity` shares, and whether that tries the exact engine.
-    pub fn run_for(&self, identity: Identity) -> (Key, bool) {
+    /// The settings whose run `identity` shares.
+    pub fn first_like(&self, identity: Identity) -> Key {
+        self.state().firsts.get(&identity.fingerprint).copied().unwrap_or(identity.key)
+    }
+
+    pub fn tries_exact(&self, key: Key) -> bool {
         let state = &mut *self.state();
-        let key = state.firsts.get(&identity.fingerprint).copied().unwrap_or(identity.key);
-        (key, *state.tries.entry(key).or_insert(state.patience.is_trying()))
+        *state.tries.entry(key).or_insert(state.patience.is_trying())
     }
 
     /// Of a run that tried the exact engine.

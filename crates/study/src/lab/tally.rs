@@ -1,18 +1,25 @@
 //! Counts the runs: ahead of time, in a rehearsal that runs nothing, and then as they are done.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use crate::plan::Setting;
 use crate::seed::Key;
 use crate::{Error, Progress, RUN_LIMIT, Result, Watch};
 
 /// The most settings that one study's generators may look at, those that an `if` turns away included.
 const SETTINGS_LIMIT: usize = 10 * RUN_LIMIT;
 
-/// The parts of one run, in which progress is counted.
-const PARTS: u64 = 1 << 20;
+/// The parts of one run in full, in which progress is counted.
+const PARTS: f64 = (1 << 20) as f64;
+
+const SAMPLES: usize = 4;
+
+/// A race may take more than was planned, so the job is not done until it ends.
+const NEARLY_DONE: f64 = 0.99;
 
 #[derive(Default)]
 pub struct Tally<'a> {
@@ -25,30 +32,37 @@ pub struct Tally<'a> {
 struct Planned<'a> {
     runs: usize,
     shown_runs: usize,
+    parts: u64,
     watch: Watch<'a>,
 }
 
 #[derive(Default)]
 struct Counts {
-    /// Each with whether it is run only for its answers.
-    seen: FxHashSet<(Key, bool)>,
+    /// The parts of each run that is still to begin, by its settings and whether it is only for its answers.
+    runs: FxHashMap<(Key, bool), u64>,
+    parts: u64,
     shown_runs: usize,
+    /// The settings with the lowest keys, which are as good as random and the same on any number of threads.
+    samples: BTreeMap<Key, Vec<Setting>>,
     runs_before_study: usize,
     settings_in_study: usize,
 }
 
-/// One run's share of the progress. What is left of it counts as done when it is dropped.
+/// One run's share of the progress.
 pub struct Credit<'a> {
     tally: &'a Tally<'a>,
-    left: AtomicU64,
+    planned: u64,
+    /// What its trials come to, if it makes them.
+    most: u64,
+    spent: AtomicU64,
 }
 
 impl<'a> Tally<'a> {
     /// The tally for doing what `rehearsal` counted.
     pub fn after(rehearsal: &Tally, watch: Watch<'a>) -> Self {
-        let counts = rehearsal.counts();
-        let planned = Planned { runs: counts.seen.len(), shown_runs: counts.shown_runs, watch };
-        let tally = Self { planned: Some(planned), ..Self::default() };
+        let counts = std::mem::take(&mut *rehearsal.counts());
+        let planned = Planned { runs: counts.runs.len(), shown_runs: counts.shown_runs, parts: counts.parts, watch };
+        let tally = Self { planned: Some(planned), counts: counts.into(), ..Self::default() };
         tally.advance(0);
         tally
     }
@@ -62,9 +76,19 @@ impl<'a> Tally<'a> {
         self.planned.as_ref().map_or(0, |planned| planned.shown_runs)
     }
 
+    /// How many runs in full the trials of a rehearsal come to.
+    pub fn runs_in_full(&self) -> f64 {
+        self.counts().parts as f64 / PARTS
+    }
+
+    /// The settings of a few of a rehearsal's runs.
+    pub fn samples(&self) -> Vec<Vec<Setting>> {
+        self.counts().samples.values().cloned().collect()
+    }
+
     pub fn begin_study(&self) {
         let counts = &mut *self.counts();
-        (counts.runs_before_study, counts.settings_in_study) = (counts.seen.len(), 0);
+        (counts.runs_before_study, counts.settings_in_study) = (counts.runs.len(), 0);
     }
 
     /// Notes that a generator is about to look at so many more settings.
@@ -77,20 +101,45 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    pub fn visit(&self, key: Key, is_hidden: bool) -> Result<Credit<'_>> {
+    /// In a rehearsal: notes a run that will take about this `share` of the trials of one in full.
+    pub fn expect_run(&self, (key, is_hidden): (Key, bool), share: f64, settings: &[Setting]) -> Result<()> {
         let counts = &mut *self.counts();
-        let is_new = counts.seen.insert((key, is_hidden));
-        counts.shown_runs += usize::from(is_new && !is_hidden);
-        if self.is_rehearsal() && counts.seen.len() - counts.runs_before_study > RUN_LIMIT {
+        counts.shown_runs += usize::from(!is_hidden && !counts.runs.contains_key(&(key, is_hidden)));
+        let planned = counts.runs.entry((key, is_hidden)).or_default();
+        let more = parts(share).saturating_sub(*planned);
+        (*planned, counts.parts) = (*planned + more, counts.parts + more);
+        if counts.samples.len() < SAMPLES || counts.samples.last_key_value().is_some_and(|(last, _)| key < *last) {
+            counts.samples.insert(key, settings.to_vec());
+        }
+        if counts.samples.len() > SAMPLES {
+            counts.samples.pop_last();
+        }
+        if counts.runs.len() - counts.runs_before_study > RUN_LIMIT {
             return Err(Error::too_many_runs("too many"));
         }
-        Ok(Credit { tally: self, left: AtomicU64::new(if is_new { PARTS } else { 0 }) })
+        Ok(())
+    }
+
+    /// For a run with this `share` of the trials of one in full.
+    pub fn begin_run(&self, run: (Key, bool), share: f64) -> Credit<'_> {
+        let planned = self.counts().runs.remove(&run).unwrap_or(0);
+        Credit { tally: self, planned, most: parts(share), spent: AtomicU64::new(0) }
+    }
+
+    pub fn finish(&self) {
+        self.tell(1.0);
     }
 
     fn advance(&self, parts: u64) {
-        let Some(Planned { runs, watch: Watch { progress: Some(tell), .. }, .. }) = self.planned else { return };
-        let done = (self.parts_done.fetch_add(parts, Relaxed) + parts) as f64 / (runs.max(1) as f64 * PARTS as f64);
-        tell(Progress { runs: runs as u64, done: done.min(1.0) });
+        let done = self.parts_done.fetch_add(parts, Relaxed) + parts;
+        let planned = self.planned.as_ref().map_or(0, |planned| planned.parts);
+        self.tell((done as f64 / planned.max(1) as f64).min(NEARLY_DONE));
+    }
+
+    fn tell(&self, done: f64) {
+        if let Some(Planned { runs, watch: Watch { progress: Some(tell), .. }, .. }) = self.planned {
+            tell(Progress { runs: runs as u64, done });
+        }
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
@@ -98,19 +147,25 @@ impl<'a> Tally<'a> {
     }
 }
 
-impl Credit<'_> {
-    /// Counts this share of the run as done.
-    pub fn spend(&self, share: f64) {
-        let parts = (share * PARTS as f64).ceil() as u64;
-        let left = self.left.update(Relaxed, Relaxed, |left| left.saturating_sub(parts));
-        if left > 0 {
-            self.tally.advance(parts.min(left));
-        }
-    }
+fn parts(share: f64) -> u64 {
+    (share * PARTS).ceil() as u64
 }
 
-impl Drop for Credit<'_> {
-    fn drop(&mut self) {
-        self.spend(1.0);
+impl Credit<'_> {
+    /// Counts this share of a run in full as done.
+    pub fn spend(&self, share: f64) {
+        self.raise(|spent| self.most.min(spent + parts(share)));
+    }
+
+    /// Counts what was planned for the run as done. If it is to be `raced` on, half waits for the later rounds.
+    pub fn settle(self, raced: bool) {
+        self.raise(|spent| spent.max(if raced { self.planned / 2 } else { self.planned }));
+    }
+
+    fn raise(&self, to: impl Fn(u64) -> u64) {
+        let before = self.spent.update(Relaxed, Relaxed, &to);
+        if to(before) > before {
+            self.tally.advance(to(before) - before);
+        }
     }
 }

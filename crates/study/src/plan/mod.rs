@@ -5,7 +5,7 @@ mod request;
 mod value;
 mod variant;
 
-use oddsmith_check::study::{self, Form, Formula, Needs, Stat, Study, StudyKind, Subject};
+use oddsmith_check::study::{self, Form, Formula, Needs, Probe, Stat, Study, StudyKind, Subject};
 use oddsmith_check::tree::{Expr, Tree};
 use oddsmith_compile::{Constant, Param, Scenario, Setup};
 use oddsmith_results::Name;
@@ -73,6 +73,10 @@ impl<'s> Plan<'s> {
 
     pub fn needs_of_stats(&self) -> Needs {
         self.stats.iter().map(|(_, stat)| stat.needs).fold(Needs::default(), Needs::and)
+    }
+
+    pub fn probes(&self, positions: &[usize]) -> Vec<&'s Probe> {
+        positions.iter().map(|&at| &self.tree.studies.probes[at]).collect()
     }
 
     /// The positions of the probes that its questions are about.

@@ -35,8 +35,9 @@ struct Teller {
 impl Script<'_> {
     fn teller(&self, room: &Room, seed: u64, watch: Watch) -> Result<Result<Teller, Failure>> {
         let probes = Vec::from_iter(self.condition);
-        let compile =
-            |story| self.setup.compile(&oddsmith_compile::Options { probes: &probes, story, room: room.clone(), scalar: None });
+        let compile = |story| {
+            self.setup.compile(&oddsmith_compile::Options { probes: &probes, story, room: room.clone(), scalar: None })
+        };
         let mut told = compile(if self.verbose { Story::Everything } else { Story::Says })?;
         // With no `say`, the rolls and changes are all the story there is.
         if !self.verbose && !says(&told.body) {

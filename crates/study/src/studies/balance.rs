@@ -1,4 +1,6 @@
 //! `balance`: every place where two figures meet. It runs each setting, so the curve may have any shape.
+//!
+//! Sampled settings are raced: one gets more trials only until it is clear which side is ahead there.
 
 use std::cmp::Ordering;
 
@@ -6,13 +8,13 @@ use oddsmith_check::study;
 use oddsmith_check::tree::{Expr, Node};
 use oddsmith_compile::{Constant, Param, ParamRange, Setup};
 use oddsmith_program::tidy;
-use oddsmith_results::{Balance, BalancePoint, Crossing};
+use oddsmith_results::{Balance, BalancePoint, Basis, Crossing};
 use oddsmith_syntax::ast::Comparison;
 
 use super::sensitivity::step_size;
 use super::sweep::some_values;
-use crate::figure::{Bench, Reading, Unit, holds};
-use crate::lab::each;
+use crate::figure::{Bench, Reading, Unit, holds, ladder};
+use crate::lab::Search;
 use crate::plan::{Point, decimal, number, value_of};
 use crate::statistics::CLEARLY;
 use crate::{Error, RUN_LIMIT, Result};
@@ -21,11 +23,22 @@ use crate::{Error, RUN_LIMIT, Result};
 const REFINEMENTS: usize = 2;
 const CUTS: u32 = 10;
 
+/// A balance as it is asked of one variant.
+#[derive(Clone, Copy)]
+struct Asked<'a> {
+    from: &'a Point,
+    param: &'a Param,
+    question: &'a study::Balance,
+}
+
 struct Measured {
+    value: Constant,
     shown: BalancePoint,
     gap: Reading,
     /// Whether the sides differ by more than chance would make them anywhere in a long range.
     clearly_apart: bool,
+    /// Whether it has had only some of its trials.
+    is_rough: bool,
 }
 
 pub fn answer(
@@ -35,19 +48,21 @@ pub fn answer(
     question: &study::Balance,
     description: &str,
 ) -> Result<Balance> {
-    let plan = bench.lab.plan;
+    let (plan, asked, search) = (bench.lab.plan, Asked { from, param, question }, Search::default());
+    let bench = bench.backing_off(&search);
     let (values, is_stepless) = bench.at(from, |reader| values(&reader.setup, param, &question.over.value))?;
-    let mut found = measure(bench, from, param, question, &values)?;
+    let mut found = race(bench, asked, &values)?;
     for _ in 0..if is_stepless { REFINEMENTS } else { 0 } {
         let pairs = found.windows(2).filter(|pair| change_places(side(&pair[0].shown), side(&pair[1].shown)));
         let gaps = pairs.filter_map(|pair| pair[0].shown.setting.as_number().zip(pair[1].shown.setting.as_number()));
         let finer =
             gaps.flat_map(|(low, high)| (1..CUTS).map(move |cut| stepped(low, (high - low) / f64::from(CUTS), cut)));
-        found.extend(measure(bench, from, param, question, &finer.collect::<Vec<_>>())?);
+        found.extend(race(bench, asked, &finer.collect::<Vec<_>>())?);
         found.sort_by(|a, b| {
             a.shown.setting.as_number().partial_cmp(&b.shown.setting.as_number()).unwrap_or(Ordering::Equal)
         });
     }
+    polish(bench, asked, &mut found)?;
     let gaps = Reading::from_parts(found.iter().map(|point| &point.gap), None);
     Ok(Balance {
         description: description.into(),
@@ -96,15 +111,43 @@ fn stepped(low: f64, size: f64, steps: u32) -> Constant {
     decimal(if number.abs() < 1e-9 * size { 0.0 } else { tidy(number) })
 }
 
-fn measure(
-    bench: Bench,
-    from: &Point,
-    param: &Param,
-    question: &study::Balance,
-    values: &[Constant],
-) -> Result<Vec<Measured>> {
+/// Leaves out the settings that are ruled out, or where a side is blank.
+fn race(bench: Bench, asked: Asked, values: &[Constant]) -> Result<Vec<Measured>> {
+    let mut found: Vec<Option<Measured>> = values.iter().map(|_| None).collect();
+    for round in ladder(bench, values.len()) {
+        let is_open = |&at: &usize| found[at].as_ref().is_none_or(|point| point.is_rough && !point.clearly_apart);
+        let open: Vec<_> = (0..values.len()).filter(is_open).collect();
+        let measured = measure(round, asked, open.iter().map(|&at| &values[at]).collect())?;
+        open.into_iter().zip(measured).for_each(|(at, point)| found[at] = point);
+    }
+    Ok(found.into_iter().flatten().collect())
+}
+
+/// Runs in full the settings that a report quotes: those at and beside each crossing, or else round the nearest miss.
+fn polish(bench: Bench, asked: Asked, found: &mut Vec<Measured>) -> Result<()> {
+    loop {
+        let distance = |&at: &usize| found[at].shown.gap.value.abs();
+        let stretch = |crossing: Crossing| crossing.tied.unwrap_or((crossing.closest, crossing.closest));
+        let mut stretches: Vec<_> = crossings(found, asked.question.until).into_iter().map(stretch).collect();
+        if stretches.is_empty() {
+            stretches.extend((0..found.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|at| (at, at)));
+        }
+        let is_quoted = |at: usize| stretches.iter().any(|&(first, last)| first <= at + 1 && at <= last + 1);
+        let rough: Vec<_> = (0..found.len()).filter(|&at| found[at].is_rough && is_quoted(at)).collect();
+        if rough.is_empty() {
+            return Ok(());
+        }
+        let measured = measure(bench, asked, rough.iter().map(|&at| &found[at].value).collect())?;
+        for (at, point) in rough.into_iter().zip(measured).rev() {
+            found.splice(at..=at, point);
+        }
+    }
+}
+
+fn measure(bench: Bench, asked: Asked, values: Vec<&Constant>) -> Result<Vec<Option<Measured>>> {
+    let Asked { from, param, question } = asked;
     let has_generator = question.sides.iter().any(|side| bench.lab.plan.needs(side).generator);
-    let found = each(values, has_generator, |value| {
+    bench.each(&values, has_generator, |&value| {
         let point = from.with(param, value);
         let sides = bench
             .if_allowed(&point, |reader| Ok((reader.read(&question.sides[0])?, reader.read(&question.sides[1])?)))?;
@@ -114,10 +157,11 @@ fn measure(
             let [left, right, between] =
                 [&left, &right, &gap].map(|side| side.number.as_ref().map(|number| number.estimate()));
             let shown = BalancePoint { setting: value_of(value), left: left?, right: right?, gap: between? };
-            Some(Measured { shown, gap, clearly_apart: low > 0.0 || high < 0.0 })
+            let is_rough =
+                bench.is_scouting() && [shown.left, shown.right].iter().any(|side| side.basis == Basis::Sampled);
+            Some(Measured { value: value.clone(), shown, gap, clearly_apart: low > 0.0 || high < 0.0, is_rough })
         }))
-    })?;
-    Ok(found.into_iter().flatten().collect())
+    })
 }
 
 /// How the left side stands to the right. `Equal` takes in too close to call.

@@ -13,7 +13,7 @@ use oddsmith_results::{Policy, Results, Run, Stat};
 use oddsmith_syntax::{Diagnostic, Span};
 
 use crate::figure::{Bench, Reader, Reading};
-use crate::lab::{Lab, Purpose, Tally, in_parallel};
+use crate::lab::{Lab, Purpose, in_parallel};
 use crate::plan::{Plan, Point, Wanted, shown};
 use crate::{Error, Options, Result, Watch, story};
 
@@ -23,8 +23,9 @@ use crate::{Error, Options, Result, Watch, story};
 pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<Results> {
     let wanted = Wanted::ask(scenario, options, None)?;
     let plan = Plan::new(scenario, wanted)?;
-    let tally = Tally::after(&rehearse(&plan, options, watch)?.tally, watch);
-    let mut results = answer(&Lab::new(&plan, options, tally, watch)?)?;
+    let lab = rehearse(&plan, options, watch)?.in_earnest();
+    let mut results = answer(&lab)?;
+    lab.tally.finish();
     if options.examples {
         results.examples = story::examples(&plan, &results.base, options.seed, watch)?;
     }
@@ -33,6 +34,7 @@ pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<R
         description: scenario.description().into(),
         source: scenario.text(),
         seed: options.seed,
+        fewer_trials: lab.fewer_trials(),
         params: params::described(&plan)?,
         descriptions: params::descriptions(&plan),
         key_names: params::key_names(&plan),
@@ -43,7 +45,7 @@ pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<R
 
 /// Goes through every study with no figures, to find its mistakes and count its runs before any is made.
 pub fn rehearse<'a>(plan: &'a Plan, options: &Options, watch: Watch<'a>) -> Result<Lab<'a>> {
-    let lab = Lab::new(plan, options, Tally::default(), watch)?;
+    let lab = Lab::for_rehearsal(plan, options, watch)?;
     answer(&lab)?;
     Ok(lab)
 }

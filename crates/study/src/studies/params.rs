@@ -1,17 +1,16 @@
 //! What a report says of the scenario's params, metrics and stats.
 
 use oddsmith_check::tree;
-use oddsmith_compile::{ParamInfo, ParamRange, Room, Setup};
+use oddsmith_compile::{Options, ParamInfo, ParamRange, Setup};
 use oddsmith_results::{Name, Param, Value};
 
 use crate::Result;
-use crate::lab::compile;
 use crate::plan::{Plan, value_of};
 
 /// The scenario's own params, then those of rule sets that its trial reads.
 pub fn read_by(plan: &Plan, setup: &Setup) -> Result<Vec<ParamInfo>> {
     if plan.tree.globals.iter().any(|global| !global.own) {
-        compile(plan, setup, &plan.asked_probes(), &Room::default())?;
+        setup.compile(&Options { probes: &plan.probes(&plan.asked_probes()), ..Options::default() })?;
     }
     Ok(setup.params()?)
 }

@@ -10,7 +10,7 @@ use oddsmith_syntax::Diagnostic;
 
 use super::run_at;
 use crate::figure::Bench;
-use crate::lab::each;
+use crate::lab::Search;
 use crate::plan::{Plan, Point, names, params_once_each, value_of};
 use crate::{Error, RUN_LIMIT, Result};
 
@@ -25,6 +25,9 @@ pub fn answer(bench: Bench, written: &[Setting], description: &str) -> Result<Op
     if count > RUN_LIMIT {
         return Err(Error::too_many_runs(&count.to_string()));
     }
+    // Otherwise each point is run just as `--set` would run it.
+    let search = Search::default();
+    let bench = if bench.lab.is_shortened() { bench.backing_off(&search) } else { bench };
     let run = |place: &Vec<usize>, variant: &Point| {
         let point =
             axes.iter().zip(place).fold(variant.clone(), |point, ((param, values), &at)| point.and(param, &values[at]));
@@ -39,7 +42,7 @@ pub fn answer(bench: Bench, written: &[Setting], description: &str) -> Result<Op
     });
     let mut points = Vec::with_capacity(count);
     for variant in &variants {
-        points.extend(each(&places, plan.needs_of_stats().generator, |place| run(place, variant))?);
+        points.extend(bench.each(&places, plan.needs_of_stats().generator, |place| run(place, variant))?);
     }
     let shown = |(param, values): &(Param, Vec<Constant>)| Axis {
         param: param.to_string().into(),

@@ -1,5 +1,6 @@
 //! Studies with a thousand runs or more.
 
+use oddsmith_compile::{NoFiles, Scenario};
 use oddsmith_results::{Estimate, Results, Run};
 use oddsmith_study::{Error, Options, Watch};
 
@@ -140,10 +141,11 @@ fn builds_that_play_alike_tie_in_a_large_search() {
 }
 
 #[test]
-fn a_label_that_can_never_match_is_an_error_at_any_point() {
+fn a_label_that_can_never_match_is_an_error_whatever_is_swept() {
     let text = "param tag = \"orc\"; param a = 1\nlet foe = \"orc\"\nrecord x = foe == \"gobln\"; record y = d6 + a
         sweep tag in [\"orc\", \"elf\"], a in 1..600";
-    assert!(failure(text, &exact()).contains("nothing can be \"gobln\""));
+    let rejected = Scenario::from_text("test.odds", text, &NoFiles).unwrap_err();
+    assert!(rejected.errors[0].message.contains("nothing can be \"gobln\""));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod searches;
 mod seeds;
 mod settings;
 mod stories;
+mod trials;
 
 use oddsmith_compile::{NoFiles, Scenario};
 use oddsmith_results::{Basis, Estimate, Results, Run, Setting, Stat};

@@ -15,7 +15,7 @@ impl<'t> Parser<'t> {
         let value = matches!(next.kind, Kind::Name | Kind::Text | Kind::Number | Kind::Dice | Kind::Stray);
         let starts = match word {
             "title" | "param" | "table" | "type" | "enum" | "use" | "test" | "play" | "variant" | "stat" | "sweep"
-            | "balance" | "record" | "say" => value,
+            | "balance" | "record" | "say" | "trials" => value,
             "assert" | "require" | "expect" | "sensitivity" => {
                 let is_list = next.is("[") && next.start > self.token.end();
                 value || is_list || ["(", "-", "not", "true", "false", "if", "match"].contains(&next.text)
@@ -54,6 +54,7 @@ impl<'t> Parser<'t> {
                 file.title.replace(self.text("title \"Tug of war\"")?).is_some()
             }
             "play" => file.play.replace(self.play(start)?).is_some(),
+            "trials" => file.trials.replace((self.trial_count()?, self.since(start))).is_some(),
             "require" => {
                 file.requirements.push(self.claim()?);
                 false
@@ -73,6 +74,14 @@ impl<'t> Parser<'t> {
         } else {
             Ok(())
         }
+    }
+
+    /// `20k` and `1,000` are not numbers anywhere else, so it reads the rest of the statement as text.
+    fn trial_count(&mut self) -> Parsed<u64> {
+        let start = self.token.start;
+        let text = self.source[start..].split(['\n', ';', '#']).next().unwrap_or_default().trim_end();
+        self.resume(start + text.len());
+        crate::trial_count(text).or_else(|fix| fail(self.since(start), "this is not a count of trials", fix))
     }
 
     /// `name = ...`
