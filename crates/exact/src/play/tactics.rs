@@ -53,11 +53,11 @@ pub fn decisions<'g>(game: &'g Game, strategy: &Strategy, engine: &mut Engine) -
     Ok(game.places.iter().enumerate().filter_map(decided).collect())
 }
 
-/// Copies of a decision that see the same variables are shown as one.
+/// Copies of a decision are shown as one, unless a variable that is part of the state in one is not known in another.
 pub fn tactics(decisions: &[Decided], program: &Program, engine: &mut Engine) -> Result<Vec<Tactic>> {
     let mut groups: Vec<Vec<&Decided>> = Vec::new();
     for copy in decisions.iter().filter(|copy| !copy.situations.is_empty()) {
-        match groups.iter_mut().find(|copies| copies[0].is_shown_with(copy)) {
+        match groups.iter_mut().find(|copies| copies.iter().all(|other| other.is_shown_with(copy))) {
             Some(copies) => copies.push(copy),
             None => groups.push(vec![copy]),
         }
@@ -68,8 +68,16 @@ pub fn tactics(decisions: &[Decided], program: &Program, engine: &mut Engine) ->
 
 impl Decided<'_> {
     fn is_shown_with(&self, other: &Decided) -> bool {
+        let sees_state_of = |a: &Decided, b: &Decided| {
+            b.known().all(|(name, shown)| shown.value.constant().is_some() || a.shown(name).is_some())
+        };
         (self.decision.site.span, self.decision.side) == (other.decision.site.span, other.decision.side)
-            && self.known().map(|(name, _)| name).eq(other.known().map(|(name, _)| name))
+            && sees_state_of(self, other)
+            && sees_state_of(other, self)
+    }
+
+    fn shown(&self, name: &str) -> Option<&Shown> {
+        self.known().find(|(known, _)| **known == *name).map(|(_, shown)| shown)
     }
 
     /// The variables in sight that are constant or part of the state.
@@ -86,9 +94,10 @@ impl Decided<'_> {
 fn tactic(copies: &[&Decided], program: &Program, engine: &mut Engine) -> Result<Tactic> {
     let (decision, lists) = (copies[0].decision, &engine.lists);
     let mut variables = Vec::new();
-    for (place, (name, _)) in copies[0].known().enumerate() {
+    for (name, _) in copies[0].known() {
+        let Some(in_each) = copies.iter().map(|copy| copy.shown(name)).collect::<Option<Vec<_>>>() else { continue };
         let mut column = Column::default();
-        for (copy, (_, shown)) in copies.iter().filter_map(|copy| Some((copy, copy.known().nth(place)?))) {
+        for (copy, shown) in copies.iter().zip(in_each) {
             column.extend(&shown.format, copy.words_of(shown), lists);
         }
         variables.push(column.ranked(name.clone()));

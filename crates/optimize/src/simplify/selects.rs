@@ -69,7 +69,14 @@ impl Converter<'_> {
     fn hoist(&mut self, branch: Block, block: &mut Block) -> Vec<(Slot, Operand)> {
         let mut results = Vec::new();
         for stmt in branch {
-            let Stmt::Let(mut slot, expr) = stmt else { continue };
+            let Stmt::Let(mut slot, mut expr) = stmt else { continue };
+            match &mut expr {
+                Expr::Binary(Binary::And | Binary::Or, a, b) => {
+                    [a, b].into_iter().for_each(|it| self.make_truth(it, block))
+                }
+                Expr::Select(test, ..) => self.make_truth(test, block),
+                _ => {}
+            }
             if self.writes[slot.index()] > 1 {
                 if let Expr::Copy(source) = expr {
                     results.push((slot, source));
@@ -87,6 +94,16 @@ impl Converter<'_> {
             block.push(Stmt::Let(slot, expr));
         }
         results
+    }
+
+    /// What was 0 or 1 inside a branch can be any number outside it.
+    fn make_truth(&mut self, operand: &mut Operand, block: &mut Block) {
+        if !Range::TRUTH.covers(self.program.range(*operand)) {
+            let truth = self.program.add_slot(Kind::Whole, Range::TRUTH);
+            self.writes.push(1);
+            block.push(Stmt::Let(truth, Expr::Binary(Binary::Ne, *operand, Operand::Const(0))));
+            *operand = truth.into();
+        }
     }
 }
 

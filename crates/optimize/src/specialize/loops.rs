@@ -2,10 +2,10 @@
 
 use oddsmith_program::{Binary, Expr, Operand, Site, Stmt};
 
-use super::merge;
 use super::survey::Change;
 use super::value::Value;
 use super::walk::{Ceiling, Stop, Walk, Walked};
+use super::{Limits, merge};
 
 /// The steps that one attempt to unroll a counted loop may take.
 const ATTEMPT_STEPS: usize = 2_000_000;
@@ -16,6 +16,16 @@ const IN_ALL: Ceiling = Ceiling { size: 200_000, steps: 20_000_000 };
 /// A party's turns are long and few, so up to this many rounds get several times the room.
 const PARTY: i64 = 8;
 const PARTY_ROOM: usize = 4;
+/// A round this short is mostly a roll against a number, and folds into one draw once that number is known.
+const SHORT_ROUND: usize = 16;
+
+/// What becomes constant in each round of an unrolled loop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Gain {
+    None,
+    Numbers,
+    Positions,
+}
 
 impl<'p> Walk<'p> {
     pub(super) fn looping(&mut self, stmt: &'p Stmt, times: Option<Operand>, body: &'p [Stmt], site: &Site) -> Walked {
@@ -32,7 +42,7 @@ impl<'p> Walk<'p> {
         if is_short && has_room && !self.too_long.contains(&(stmt, most)) {
             let walked = match times {
                 Some(times) => {
-                    let room = Ceiling { size: self.room(most, true), steps: ATTEMPT_STEPS };
+                    let room = Ceiling { size: self.room(most, Gain::Positions), steps: ATTEMPT_STEPS };
                     self.attempt(changes, room, |walk| walk.unroll(times, most, changes, body))
                 }
                 // A loop that rolls nothing, such as one that works out a cost, is done here and now.
@@ -49,11 +59,14 @@ impl<'p> Walk<'p> {
     }
 
     /// The statements that so many rounds may come to.
-    fn room(&self, rounds: i64, is_counted: bool) -> usize {
-        match is_counted {
-            true => self.limits.counted * if rounds <= PARTY { PARTY_ROOM } else { 1 },
-            false => self.limits.repeated,
-        }
+    fn room(&self, rounds: i64, gain: Gain) -> usize {
+        let Limits { repeated, counted, .. } = self.limits;
+        let usual = match gain {
+            Gain::None => repeated,
+            Gain::Numbers => (rounds as usize * SHORT_ROUND).min(counted).max(repeated),
+            Gain::Positions => counted,
+        };
+        usual * if rounds <= PARTY && gain > Gain::None { PARTY_ROOM } else { 1 }
     }
 
     /// Does `work`, and takes it back if it needs more than `room`.
@@ -83,7 +96,7 @@ impl<'p> Walk<'p> {
             |walk: &Self, change: &Change| walk.values[change.slot.index()].constant().filter(|_| change.lives_on);
         // The slots that are constants after each round so far, in the trials that ran it.
         let starts: Vec<Option<i64>> = changes.iter().map(|change| constant(self, change)).collect();
-        let (mut known, mut counts_rounds, mut is_counted) = (starts.clone(), vec![true; changes.len()], false);
+        let (mut known, mut counts_rounds, mut gain) = (starts.clone(), vec![true; changes.len()], Gain::None);
         for done in 0..most {
             let mut round = |walk: &mut Self| {
                 for (change, known) in changes.iter().zip(&known) {
@@ -92,7 +105,13 @@ impl<'p> Walk<'p> {
                 walk.block(body)?;
                 for (at, change) in changes.iter().enumerate() {
                     let now = constant(walk, change);
-                    is_counted |= now.zip(known[at]).is_some_and(|(now, before)| now != before);
+                    if now.zip(known[at]).is_some_and(|(now, before)| now != before) {
+                        gain = gain.max(if walk.survey.picks[change.slot.index()] {
+                            Gain::Positions
+                        } else {
+                            Gain::Numbers
+                        });
+                    }
                     counts_rounds[at] &=
                         now.is_some() && now == starts[at].and_then(|start| start.checked_add(done + 1));
                     known[at] = now;
@@ -104,7 +123,7 @@ impl<'p> Walk<'p> {
                 due => self.fork(due, changes, &mut |walk, holds| if holds { round(walk) } else { Ok(()) })?,
             }
             let projected = |so_far: usize| so_far as u64 * most as u64 / (done as u64 + 1);
-            if most > 1 && projected(self.writer.size - size) > self.room(most, is_counted) as u64
+            if most > 1 && projected(self.writer.size - size) > self.room(most, gain) as u64
                 || done >= PARTY && projected(self.writer.steps - steps) > 4 * ATTEMPT_STEPS as u64
             {
                 return Err(Stop::TooLong);

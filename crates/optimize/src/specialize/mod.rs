@@ -23,9 +23,9 @@ use crate::dead;
 /// How much a Program may grow. The default suits the simulator and the exact engine.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The statements that a loop is unrolled to if its rounds are all alike.
+    /// The statements that a loop is unrolled to if its rounds pick nothing out.
     pub repeated: usize,
-    /// The same where it counts its rounds, so that each has constants of its own.
+    /// The same where the number of the round goes into a position or a count, which then becomes a constant.
     pub counted: usize,
     /// The longest array that is split into slots although it is read or changed at rolled positions.
     pub split: usize,

@@ -25,6 +25,8 @@ pub struct Survey {
     pub is_split: Vec<bool>,
     /// Whether each slot is a pool that has dice added in place.
     pub grows: Vec<bool>,
+    /// Whether each slot goes into a position, a key, or a count of dice or rounds.
+    pub picks: Vec<bool>,
 }
 
 impl Survey {
@@ -40,7 +42,9 @@ impl Survey {
         });
         let mut finder = Finder { spans, at: 0, written: Vec::new(), changes: FxHashMap::default() };
         finder.block(&program.body, 0);
-        Self { changes: finder.changes, is_split: split_arrays(program, limits), grows }
+        let mut picks = vec![false; program.slots.len()];
+        find_picks(&program.body, &mut picks);
+        Self { changes: finder.changes, is_split: split_arrays(program, limits), grows, picks }
     }
 
     pub fn changes(&self, stmt: &Stmt) -> &[Change] {
@@ -85,6 +89,33 @@ impl Finder {
         changes.dedup_by_key(|change| change.slot);
         self.written.extend(changes.iter().map(|change| change.slot));
         self.changes.insert(stmt, changes);
+    }
+}
+
+/// Walks backwards, from each use to what it is worked out from.
+fn find_picks(block: &[Stmt], picks: &mut [bool]) {
+    for stmt in block.iter().rev() {
+        stmt.blocks().for_each(|inner| find_picks(inner, picks));
+        let is_picking = matches!(stmt, Stmt::Let(slot, expr) if picks[slot.index()] && !expr.is_random());
+        let mut mark = |operand: Operand| operand.slot().into_iter().for_each(|slot| picks[slot.index()] = true);
+        match stmt {
+            _ if is_picking => stmt.reads(&mut mark),
+            Stmt::Let(
+                _,
+                Expr::Table(_, at)
+                | Expr::Load { at, .. }
+                | Expr::Store { at, .. }
+                | Expr::Adjust { at, .. }
+                | Expr::Nth { at, .. }
+                | Expr::Count { low: at, .. }
+                | Expr::Die(at)
+                | Expr::Roll { dice: at, .. }
+                | Expr::Keep { dice: at, .. },
+            )
+            | Stmt::Loop { times: Some(at), .. } => mark(*at),
+            Stmt::Record { keys, .. } => keys.iter().copied().for_each(mark),
+            _ => {}
+        }
     }
 }
 

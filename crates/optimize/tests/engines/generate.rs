@@ -78,6 +78,7 @@ const TESTS: &[&str] = &[
 ];
 const LISTS: &[&str] =
     &["xs", "bag", "costs", "[W, N]", "sorted(bag)", "[i + K for i in 1..P]", "[i for i in xs if T]"];
+const CONSTANTS: &[&str] = &["0", "1", "2", "3", "-1", "7"];
 const STATEMENTS: &[&str] = &[
     "V = N",
     "V += W",
@@ -117,7 +118,7 @@ const ROLLED_WHOLES: &[&str] = &[
     "d4",
     "R",
     "R",
-    "count(R >= W)",
+    "count(R >= W + 0)",
     "count(R in 2..3)",
     "len(R)",
     "max(pool(R, 1))",
@@ -171,38 +172,21 @@ pub struct Generator {
     dice: Xoshiro256PlusPlus,
     /// Whether the scenario may roll.
     rolls: bool,
-    constants: &'static [&'static str],
     loops: usize,
     counters: usize,
 }
 
 impl Generator {
     pub fn new(seed: u64, rolls: bool) -> Self {
-        Self {
-            dice: Xoshiro256PlusPlus::seed_from_u64(seed),
-            rolls,
-            constants: &["0", "1", "2", "3", "-1", "7"],
-            loops: 0,
-            counters: 0,
-        }
+        Self { dice: Xoshiro256PlusPlus::seed_from_u64(seed), rolls, loops: 0, counters: 0 }
     }
 
     pub fn scenario(&mut self) -> String {
-        self.trial("let a = d2 + 0; let b = d2 + 1")
-    }
-
-    /// Its params are `a`, from 1 on; `b`, from 1 to 3; and `c`, which can be any whole number.
-    pub fn scenario_with_params(&mut self) -> String {
-        self.constants = &["0", "1", "3", "-1", "c", "c", "c", "(c + a)", "follower"];
-        self.trial("param a = 1; param b = 2; param c = 0\nconst follower = 2 * c - 1")
-    }
-
-    fn trial(&mut self, opening: &str) -> String {
         let (body, metrics) = (
             self.statements(4, 3),
             "record u; record v; record w\nrecord last = N\nif T { record some = W }\nrecord by[P] = T",
         );
-        format!("{DECLARATIONS}{opening}\n{VARIABLES}{body}\n{}\n", self.fill(metrics, 2))
+        format!("{DECLARATIONS}let a = d2 + 0; let b = d2 + 1\n{VARIABLES}{body}\n{}\n", self.fill(metrics, 2))
     }
 
     /// `play(a, b)`, which gives all that its variables end up as.
@@ -265,7 +249,7 @@ impl Generator {
                 'R' => Some(self.template(&[ROLLS], &[], inner)),
                 'P' => Some(self.template(&[&["1", "3", "b", "min(a, 3)", "(floor(u) mod 3 + 1)"]], &["d3", "d2"], 0)),
                 'V' => Some(["u", "v", "w"][self.below(3)]),
-                'K' => Some(self.constants[self.below(self.constants.len())]),
+                'K' => Some(CONSTANTS[self.below(CONSTANTS.len())]),
                 'B' => {
                     text += &format!("{{\n{}\n}}", self.statements(2, inner));
                     continue;

@@ -199,7 +199,7 @@ impl Maker {
     }
 
     fn stmt(&mut self, depth: usize) {
-        let stmt = match self.below(if depth == 0 { 10 } else { 17 }) {
+        let stmt = match self.below(if depth == 0 { 10 } else { 18 }) {
             0 | 1 => Stmt::Let(self.any(|it| &it.variables), Expr::Copy(self.small())),
             2 => {
                 let (a, b) = (self.any(|it| &it.variables), self.any(|it| &it.variables));
@@ -224,9 +224,27 @@ impl Maker {
                 Stmt::If { test, then, otherwise }
             }
             12 => return self.scope(|it, _| it.stmts(depth)),
+            13 => self.guarded_truth(),
             _ => return self.scope(|it, end| it.looping(end, depth)),
         };
         self.code.push(stmt);
+    }
+
+    /// A number that is only a truth in the branch that reads it.
+    fn guarded_truth(&mut self) -> Stmt {
+        let (number, other, variable) = (self.count(3), self.test(), self.any(|it| &it.variables));
+        let then = self.block(|it| {
+            let truth = it.slot(Kind::Whole, Range::TRUTH, Expr::Copy(number)).into();
+            let either = match it.below(3) {
+                0 => Expr::Select(truth, Const(1), other),
+                1 => Expr::Binary(Binary::Or, truth, other),
+                _ => Expr::Binary(Binary::And, truth, other),
+            };
+            let either = it.whole(either);
+            it.code.push(Stmt::Let(variable, Expr::Copy(either)));
+        });
+        let otherwise = vec![Stmt::Let(variable, Expr::Copy(Const(self.below(2))))];
+        Stmt::If { test: self.op(Binary::Le, number, Const(1)), then, otherwise }
     }
 
     fn looping(&mut self, end: Label, depth: usize) {

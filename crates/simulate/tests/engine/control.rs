@@ -124,6 +124,22 @@ fn the_limit_on_rounds_is_each_trials_own() {
         sketch.either(side, repeat, repeat);
         oddsmith_simulate::simulate(&sketch.program, &oddsmith_simulate::Plan::new(65, 1))
     };
-    assert_eq!(run(ROUND_LIMIT * 6 / 10), Ok(vec![]));
+    assert_eq!(run(ROUND_LIMIT), Ok(vec![]));
     assert!([endless(1), endless(2)].contains(&run(ROUND_LIMIT + 1)));
+}
+
+#[test]
+fn a_round_that_is_left_early_does_not_count() {
+    let run = |rounds: u64| {
+        let mut sketch = Sketch::default();
+        let done = sketch.variable(Const(0));
+        sketch.repeat(None, |sketch, label| {
+            let is_over = sketch.binary(Binary::Eq, done, Const(rounds as i64));
+            sketch.exit_if(is_over, label);
+            sketch.raise(done, Const(1));
+        });
+        let simulated = oddsmith_simulate::simulate(&sketch.program, &oddsmith_simulate::Plan::new(1, 1));
+        (simulated.is_ok(), oddsmith_program::Interpreter::new(&sketch.program).trial(0).is_ok())
+    };
+    assert_eq!([run(ROUND_LIMIT), run(ROUND_LIMIT + 1)], [(true, true), (false, false)]);
 }
