@@ -150,7 +150,10 @@ impl<'a> Context<'a> {
 
     pub fn declare(&mut self, name: &Ident, is_var: bool) -> VariableId {
         let variable = self.facts.variable(&name.name, name.span);
-        if let Some(twin) = self.scope.declare(&name.name, variable, is_var).filter(|&twin| twin != variable) {
+        let is_written = !self.facts.variables[variable.0 as usize].name.is_empty();
+        if let Some(twin) =
+            self.scope.declare(&name.name, variable, is_var).filter(|&twin| twin != variable && is_written)
+        {
             self.report(declared_twice(name, self.facts.variables[twin.0 as usize].span));
         }
         variable
