@@ -40,6 +40,7 @@ var cards = deck([Card(cost: i, sort: [Orc, Imp, Elf][1 + i mod 3]) for i in 1..
 var held = deck([])
 var camps = [Side(), Side(units: bestiary)]
 var hands = [deck([]), deck([1, 2])]
+var by_sort = [Orc: 0, Imp: 1, Elf: a]
 var drift = 1";
 
 /// Each is a summary of some of those variables.
@@ -51,7 +52,7 @@ const SUMMARIES: [&str; 15] = [
     "hash([worth(u) for u in party])",
     "hash([worth(u) for u in spare]) + worth(hero)",
     "hash([worth(u) for u in side.units]) + side.gold + worth(side.chief)",
-    "hash(scores)",
+    "hash(scores) + 3 * hash(by_sort)",
     "hash([hash([worth(u) for u in camp.units]) + camp.gold for camp in camps])",
     "hash([hash([c for c in it]) for it in hands])",
     "drift",
@@ -217,7 +218,7 @@ impl Generator {
         let is_open = |(kind, text): &&(&str, String)| *kind == hole && (depth > 0 || !text.contains('('));
         let named: Vec<String> = self.scope.iter().filter(is_open).map(|(_, text)| text.clone()).collect();
         let (leaves, others) = templates::of(hole);
-        let is_kept = |(at, _): &(usize, &&str)| self.left_out >> (at % 64) & 1 == 0 || others.len() < 4;
+        let is_kept = |(at, _): &(usize, &&str)| (self.left_out >> (at % 64)) & 1 == 0 || others.len() < 4;
         let others: Vec<&str> = others.iter().enumerate().filter(is_kept).map(|(_, it)| *it).collect();
         let template = match self.below(6) {
             0..=3 if depth > 0 && !others.is_empty() => others[self.below(others.len())].to_owned(),
