@@ -116,11 +116,8 @@ fn network(emit: &mut Emitter, mut words: Vec<Operand>, len: Operand) -> Vec<Ope
     words
 }
 
-/// The list of the first `len` of `items`.
+/// The list of the first `len` of `items`. It is in arrays, since it is mostly gone through.
 fn first(b: &mut Builder, items: Vec<Value>, len: Operand) -> Lowered<Value> {
-    if len.constant().is_some() {
-        return new_list::of_items(b, items, None);
-    }
     let list = new_list::sized(b, "first", len)?;
     for (at, item) in (0..).map(Operand::Const).zip(items) {
         let is_inside = b.emit.op(Binary::Lt, at, len);
