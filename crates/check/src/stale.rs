@@ -14,8 +14,15 @@ use crate::{Builtin, Kind, Origins, VariableId};
 
 const MOST_STATES: usize = 16;
 
-/// A change inside `from` leaves `to` stale. The span is where the copy was made.
-type Link = (Path, Path, Span);
+/// A change inside `from` leaves `to` stale.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Link {
+    from: Path,
+    to: Path,
+    copied: Span,
+    /// Whether `from` is the copy, and not the original.
+    is_copy: bool,
+}
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct State {
@@ -61,7 +68,7 @@ fn declared_in(body: &Block) -> BTreeSet<VariableId> {
 
 impl State {
     fn forget(&mut self, ended: &BTreeSet<VariableId>) {
-        self.links.retain(|(from, to, _)| !ended.contains(&from.root) && !ended.contains(&to.root));
+        self.links.retain(|Link { from, to, .. }| !ended.contains(&from.root) && !ended.contains(&to.root));
         self.stale.retain(|path, _| !ended.contains(&path.root));
     }
 
@@ -72,13 +79,13 @@ impl State {
 
     /// Forgets all about `place`, which has a new value.
     fn renew(&mut self, place: &Path) {
-        self.links.retain(|(from, to, _)| place.way_to(from).is_none() && place.way_to(to).is_none());
+        self.links.retain(|Link { from, to, .. }| place.way_to(from).is_none() && place.way_to(to).is_none());
         self.stale.retain(|path, _| place.way_to(path).is_none());
     }
 
     /// Notes a change to `place`. Putting something else there changes only what it is a part of.
     fn change(&mut self, place: &Path, is_replaced: bool, span: Span) {
-        for (from, to, copied) in &self.links {
+        for Link { from, to, copied, .. } in &self.links {
             if let Some(steps) = from.way_to(place).filter(|steps| !(is_replaced && steps.is_empty())) {
                 self.stale.entry(to.then(steps)).or_insert((*copied, span));
             }
@@ -88,8 +95,8 @@ impl State {
     /// Says whether `value` is a copy of `place` that is being put back, as in `grid[y] = row`, with its changes.
     fn take_back(&mut self, place: &Path, value: &Origins) -> bool {
         let is_put_back = |from: &Path| value.copies().any(|(at, original, _)| at.is_empty() && original == from);
-        let made = self.links.iter().filter(|(from, to, _)| to == place && is_put_back(from));
-        let made: Vec<Span> = made.map(|&(.., span)| span).collect();
+        let made = self.links.iter().filter(|Link { from, to, .. }| to == place && is_put_back(from));
+        let made: Vec<Span> = made.map(|link| link.copied).collect();
         self.stale.retain(|path, (copied, _)| place.way_to(path).is_none() || !made.contains(copied));
         !made.is_empty()
     }
@@ -97,9 +104,17 @@ impl State {
     /// With `both_ways`, a copy that lies inside a variable is stale in its turn if the original changes.
     fn link(&mut self, place: &Path, value: &Origins, both_ways: bool) {
         for (at, original, span) in value.copies().filter(|(_, original, _)| original.root != place.root) {
-            self.links.insert((place.then(at), original.clone(), span));
-            if both_ways && !place.then(at).steps.is_empty() && !original.is_in_list() {
-                self.links.insert((original.clone(), place.then(at), span));
+            let copy = place.then(at);
+            // A copy of a copy stands for the first original too.
+            let through = |link: &Link| match (original.way_to(&link.from), link.from.way_to(original)) {
+                (Some(steps), _) => Some((copy.then(steps), link.to.clone())),
+                (_, steps) => steps.map(|steps| (copy.clone(), link.to.then(steps))),
+            };
+            let earlier = self.links.iter().filter(|link| link.is_copy && link.to.root != place.root);
+            let pairs: Vec<_> = earlier.filter_map(through).chain([(copy.clone(), original.clone())]).collect();
+            self.links.extend(pairs.into_iter().map(|(from, to)| Link { from, to, copied: span, is_copy: true }));
+            if both_ways && !copy.steps.is_empty() && !original.is_in_list() {
+                self.links.insert(Link { from: original.clone(), to: copy, copied: span, is_copy: false });
             }
         }
     }

@@ -23,6 +23,13 @@ pub fn holding(items: impl IntoIterator<Item = Origins>) -> Origins {
 /// The origins of any item of `list`.
 pub fn item_origins(list: &Expr) -> Origins {
     match list.kind {
+        // Nothing can look at this list again, so an item that was made for it is as fresh as it was.
+        Kind::List(..) if list.origins.is_live() && matches!(list.node, Node::List(_)) => {
+            let freed = |at: &[_], source| {
+                Some(if at.is_empty() && source == Source::Locked(Lock::Passing) { Source::Fresh } else { source })
+            };
+            list.origins.part(Step::Item).map(freed)
+        }
         Kind::List(..) | Kind::Never => list.origins.part(Step::Item),
         _ => Source::Locked(Lock::Passing).into(),
     }

@@ -8,7 +8,7 @@ use super::lists::{cannot_hold, item_origins};
 use super::words;
 use crate::infer::context::Context;
 use crate::infer::facts::Subject;
-use crate::origin::{Lock, Path, Source};
+use crate::origin::{Lock, Path, Source, Step};
 use crate::tree::{Action, Binding, Block, Expr, Holds, Node, Stmt};
 use crate::{Builtin, Kind, Origins, VariableId};
 
@@ -185,6 +185,39 @@ pub fn changeable(cx: &mut Context, target: &Expr) -> Vec<Path> {
 
 /// The statements for `target = value`, or `target += value` and its like.
 pub fn assign(cx: &mut Context, target: Expr, op: Option<Operator>, value: Expr, span: Span) -> Vec<Stmt> {
+    let mut stmts = Vec::new();
+    let target = with_named_owner(cx, target, &mut stmts);
+    stmts.extend(assign_to_place(cx, target, op, value, span));
+    stmts
+}
+
+/// Where `target` is a part of what is an original in some trials and fresh in others, gives that a variable to be changed in.
+fn with_named_owner(cx: &mut Context, mut target: Expr, stmts: &mut Vec<Stmt>) -> Expr {
+    let (owner, step) = match &mut target.node {
+        Node::Field(owner, field) if let Kind::Record(of) = &owner.kind => {
+            let step = Step::Field(of.id, *field);
+            (owner, step)
+        }
+        Node::Item(list, _) if matches!(list.kind, Kind::List(..)) => (list, Step::Item),
+        _ => return target,
+    };
+    let whole = std::mem::replace(&mut **owner, Expr::broken(target.span));
+    let is_either = whole.origins.places().next().is_some() && whole.origins.whole().any(|it| *it == Source::Fresh);
+    **owner = if is_either && whole.origins.lock().is_none() {
+        let (stmt, name) = hidden(cx, "(owner)", Holds::Argument, whole);
+        stmts.push(stmt);
+        name
+    } else {
+        with_named_owner(cx, whole, stmts)
+    };
+    if stmts.is_empty() {
+        return target;
+    }
+    let origins = owner.origins.part(step);
+    Expr::new(target.node, target.kind, target.span).from(origins)
+}
+
+fn assign_to_place(cx: &mut Context, target: Expr, op: Option<Operator>, value: Expr, span: Span) -> Vec<Stmt> {
     let places = changeable(cx, &target);
     let value = match (op, &target.node) {
         (Some(_), _) => {

@@ -348,6 +348,7 @@ const STATEMENTS: &[Choices] = &[
             "let <+unit> = [<@Unit>, if <test> { <$2>.hp += 1; hero } else { Unit() }][1]<!>",
             "if len(<@Deck>) > 0 and lucky() { put(<Deck>, draw(<$1>) + 1) }",
             "by_sort[<sort>] += <int> mod 4",
+            "(if <test> { <picked> } else { Unit() }).hp -= 2",
             "if lucky() { <Int> += roll([\"2d2\", 3, \"d2+a\"][1 + <int> mod 3]) }",
             "let <+ints> = [x for x in <int> mod 3..<int> mod 7 step <1-3>]<!>",
             "if <risk>false { assert <test> }",
