@@ -58,7 +58,11 @@ impl Pool {
     pub fn die(self, emit: &mut Emitter, at: Operand) -> Lowered<Number> {
         let denominator = self.denominator(emit)?;
         let Some(dice) = self.dice else { return Ok(self.total) };
-        Ok(Number::over(emit.whole_in(emit.range(dice.into()), Expr::Nth { pool: dice, at }), denominator))
+        // A sorting network reads each position that there can be, and one past the end gives 0.
+        let may_be_past = at.constant().is_some_and(|at| at >= self.sizes(emit).low);
+        let faces = emit.range(dice.into());
+        let range = if may_be_past { faces.union(Range::only(0)) } else { faces };
+        Ok(Number::over(emit.whole_in(range, Expr::Nth { pool: dice, at }), denominator))
     }
 
     /// The `highest` or lowest `count` dice.

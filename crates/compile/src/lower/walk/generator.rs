@@ -100,7 +100,7 @@ pub fn copies(b: &mut Builder, generator: &Generator) -> Lowered<Value> {
 fn collect<const N: usize>(
     b: &mut Builder,
     Generator { clauses, item }: &Generator,
-    split: &mut dyn FnMut(&mut Builder, Value, Operand) -> Lowered<[Value; N]>,
+    split: &mut impl FnMut(&mut Builder, Value, Operand) -> Lowered<[Value; N]>,
 ) -> Lowered<[Value; N]> {
     let new_lists = |b: &mut Builder, len| {
         (0..N).map(|which| new_list::sized(b, ("collected", which), len)).collect::<Lowered<Vec<_>>>()
