@@ -27,6 +27,8 @@ pub struct Interpreter<'a> {
     /// The running loops, each with the rounds that it has done.
     loops: Vec<(&'a Site, u64)>,
     rounds: u64,
+    /// The statements that have run, where they are asked for, and how many are.
+    trail: Option<(Vec<&'a Stmt>, usize)>,
     /// Statements run and dice rolled, over all trials so far: a measure of work that needs no clock.
     pub steps: u64,
     /// What the last trial recorded, in order.
@@ -39,6 +41,7 @@ pub struct Interpreter<'a> {
 enum Stop {
     Exit(Label),
     Failed(Failure),
+    TrailEnded,
 }
 
 impl<'a> Interpreter<'a> {
@@ -51,6 +54,7 @@ impl<'a> Interpreter<'a> {
             items: vec![Vec::new(); program.slots.len()],
             loops: Vec::new(),
             rounds: 0,
+            trail: None,
             steps: 0,
             recorded: Vec::new(),
             story: String::new(),
@@ -66,8 +70,15 @@ impl<'a> Interpreter<'a> {
         self.story.clear();
         match self.block(&self.program.body) {
             Err(Stop::Failed(failure)) => Err(failure),
-            Ok(()) | Err(Stop::Exit(_)) => Ok(()),
+            Ok(()) | Err(Stop::Exit(_) | Stop::TrailEnded) => Ok(()),
         }
+    }
+
+    /// The statements that a trial runs, up to so many or to its failure.
+    pub fn trail(&mut self, seed: u64, most: usize) -> Vec<&'a Stmt> {
+        self.trail = Some((Vec::new(), most));
+        _ = self.trial(seed);
+        self.trail.take().unwrap_or_default().0
     }
 
     fn block(&mut self, block: &'a [Stmt]) -> Result<(), Stop> {
@@ -76,6 +87,11 @@ impl<'a> Interpreter<'a> {
 
     fn stmt(&mut self, stmt: &'a Stmt) -> Result<(), Stop> {
         self.steps += 1;
+        match &mut self.trail {
+            Some((trail, most)) if trail.len() < *most => trail.push(stmt),
+            Some(_) => return Err(Stop::TrailEnded),
+            None => {}
+        }
         match stmt {
             Stmt::Let(slot, expr) => {
                 match self.program.slot(*slot).kind {

@@ -24,7 +24,7 @@ pub use families::Families;
 pub use fault::{Blame, Failure, Fault, Site};
 pub use interpret::{Interpreter, Recorded};
 pub use odds::{Die, Explosion, Odds};
-pub use ops::{Binary, Unary, from_real, tidy, to_real};
+pub use ops::{Binary, NOISE, Unary, from_real, tidy, to_real};
 pub use program::{Block, Goal, Kind, Label, Metric, MetricId, Program, SlotInfo, Stmt, any, visit, visit_mut};
 pub use range::Range;
 pub use shown::{Format, Message, Piece, Shown, decimal};

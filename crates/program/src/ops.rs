@@ -66,7 +66,7 @@ pub fn from_real(real: f64) -> i64 {
 }
 
 /// Reals that differ by less than this share agree to 12 significant digits.
-const NOISE: f64 = 5e-13;
+pub const NOISE: f64 = 5e-13;
 
 #[inline]
 fn same(a: f64, b: f64) -> bool {

@@ -146,6 +146,42 @@ impl Program {
         }
     }
 
+    /// The routines, and then the body.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.routines.iter().chain([&self.body])
+    }
+
+    /// The most calls that a trial can make, if each loop has one round.
+    pub fn most_calls(&self) -> u64 {
+        fn calls(block: &[Stmt], of_routines: &[u64]) -> u64 {
+            let of = |stmt: &Stmt| match stmt {
+                Stmt::Call(routine) => of_routines[*routine].saturating_add(1),
+                _ => stmt.blocks().map(|inner| calls(inner, of_routines)).max().unwrap_or(0),
+            };
+            block.iter().map(of).fold(0, u64::saturating_add)
+        }
+        let mut of_routines = Vec::new();
+        self.routines.iter().for_each(|routine| of_routines.push(calls(routine, &of_routines)));
+        calls(&self.body, &of_routines)
+    }
+
+    /// The slots that pass into or out of a routine: those that several of the blocks mention.
+    pub fn passed_slots(&self) -> Vec<Slot> {
+        if self.routines.is_empty() {
+            return Vec::new();
+        }
+        let mut ends = vec![None; self.slots.len()];
+        for (at, block) in self.blocks().enumerate() {
+            visit(block, &mut |stmt| stmt.mentions(&mut |slot, _| ends[slot.index()].get_or_insert((at, at)).1 = at));
+        }
+        (0..)
+            .map(Slot)
+            .zip(ends)
+            .filter(|(_, ends)| ends.is_some_and(|(first, last)| first < last))
+            .map(|(slot, _)| slot)
+            .collect()
+    }
+
     /// Whether a `choose` or `oppose` still waits for a policy.
     pub fn has_decisions(&self) -> bool {
         any(&self.body, |stmt| matches!(stmt, Stmt::Let(_, Expr::Choose(_))))

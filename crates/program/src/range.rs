@@ -101,7 +101,7 @@ impl Binary {
         match self {
             Add | Sub | Mul | Min | Max => Range::corners(self, a, b),
             And | Or if Range::TRUTH.covers(a.union(b)) => Range::corners(self, a, b),
-            Div if b.contains(0) => Range::new(-a.magnitude(), a.magnitude()),
+            Div if b.contains(0) => Range::new(-a.magnitude(), a.magnitude()).union(a),
             Div => Range::corners(self, a, b),
             Mod if a.low >= 0 && b.low > a.high => a,
             Mod => Range::new(b.low.saturating_add(1).min(0), b.high.saturating_sub(1).max(0)),

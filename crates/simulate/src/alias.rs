@@ -85,7 +85,7 @@ impl Tables {
 }
 
 /// For each of `cells` cells: the share that is its own, and the cell that takes the rest.
-fn pair_up(chances: impl Iterator<Item = f64>, cells: usize) -> Vec<(f64, usize)> {
+pub fn pair_up(chances: impl Iterator<Item = f64>, cells: usize) -> Vec<(f64, usize)> {
     let mut shares: Vec<f64> = chances.collect();
     let scale = cells as f64 / shares.iter().sum::<f64>();
     shares.iter_mut().for_each(|share| *share *= scale);

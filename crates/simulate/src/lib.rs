@@ -7,7 +7,7 @@
 //! 2. `survey` finds what is needed, where each slot lives and what each stretch costs.
 //! 3. `lower` gives operations on columns, which `fuse` merges and `layout` finds room for.
 //! 4. `kernel` turns each operation into a loop for the processor at hand.
-//! 5. `machine` runs a block, `tally` counts what it records, and `run` shares blocks out over threads.
+//! 5. `machine` runs a block, `tally` counts what it records, and `tasks` shares blocks out over threads.
 //!
 //! Columns start as narrow as might do. When a number outgrows one, `compiler` widens it and the
 //! trials start again. They then roll the same dice, or the restart would favour small numbers. So
@@ -27,12 +27,23 @@ mod random;
 mod run;
 mod survey;
 mod tally;
+mod tasks;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use oddsmith_program::{Distribution, Failure, Program};
 
 pub use level::SimdLevel;
+
+/// What the compiled engine has in common with this one.
+pub mod shared {
+    pub use crate::alias::pair_up;
+    pub use crate::pools::Source;
+    pub use crate::random::{seed_of, unit};
+    pub use crate::survey::trials_in_block;
+    pub use crate::tally::{Tally, ordered};
+    pub use crate::tasks::{Task, Worker, share_out};
+}
 
 /// Which trials to run. `Plan::new(trials, seed)` fills in the rest.
 #[derive(Clone, Copy)]
@@ -52,6 +63,10 @@ pub struct Plan<'a> {
 impl Plan<'_> {
     pub fn new(trials: u64, seed: u64) -> Self {
         Self { trials, seed, stream: 0, simd: SimdLevel::from_environment(), progress: None, cancel: None }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.cancel.is_some_and(|cancel| cancel.load(Relaxed))
     }
 }
 

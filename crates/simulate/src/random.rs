@@ -38,8 +38,13 @@ pub fn unit(bits: u64) -> f64 {
     f64::from_bits(bits >> 12 | 1f64.to_bits()) - (1.0 - f64::EPSILON / 2.0)
 }
 
+/// Where the random sequence of this name starts.
+pub fn seed_of(name: [u64; 3]) -> u64 {
+    name.iter().fold(0, |mixed, part| SplitMix64::seed_from_u64(mixed ^ part).next_u64())
+}
+
 fn seeder(name: [u64; 3]) -> SplitMix64 {
-    SplitMix64::seed_from_u64(name.iter().fold(0, |mixed, part| SplitMix64::seed_from_u64(mixed ^ part).next_u64()))
+    SplitMix64::seed_from_u64(seed_of(name))
 }
 
 impl Random {

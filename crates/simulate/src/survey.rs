@@ -46,6 +46,11 @@ pub struct Survey<'a> {
     pub slots: Vec<SlotFacts>,
 }
 
+/// The most trials that run side by side.
+pub fn trials_in_block(program: &Program) -> usize {
+    Survey::new(program, true).lanes()
+}
+
 impl<'a> Survey<'a> {
     /// Without `records`, only what can keep a trial going or end it is needed.
     pub fn new(program: &'a Program, records: bool) -> Self {

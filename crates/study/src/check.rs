@@ -6,7 +6,7 @@ use oddsmith_program::{Interpreter, Program, Stmt, any};
 use oddsmith_syntax::Diagnostic;
 
 use crate::figure::Bench;
-use crate::lab::{Purpose, compile, in_parallel, with_room};
+use crate::lab::{Form, Purpose, compile, in_parallel, with_room};
 use crate::plan::{Plan, Wanted};
 use crate::studies::rehearse;
 use crate::{Error, Options, Result, Watch};
@@ -28,7 +28,7 @@ pub fn check(scenario: &mut Scenario, watch: Watch) -> Result<Vec<TestResult>> {
     let (lab, probes) = (rehearse(&plan, &options, watch)?, plan.asked_probes());
     for point in plan.base_points() {
         Bench::new(&lab, Purpose::Base)
-            .at(&point, |reader| compile(&plan, &reader.setup, &probes, &Room::default()))?;
+            .at(&point, |reader| compile(&plan, &reader.setup, &probes, &Room::default(), Form::Usual))?;
     }
     in_parallel(&plan.tree.tests, |test| match run_test(scenario, test, watch) {
         Err(Error::Interrupted) => Err(Error::Interrupted),

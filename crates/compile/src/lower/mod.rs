@@ -12,21 +12,27 @@ mod state;
 mod walk;
 
 use oddsmith_check::tree::Test;
-use oddsmith_program::{Blame, Program, Stmt};
+use oddsmith_program::{Blame, Program, ROUND_LIMIT, Stmt};
 use oddsmith_syntax::Diagnostic;
 
+use crate::Options;
 use code::{Lowered, Stop};
 use data::store::Shapes;
 pub use input::Input;
 use state::{Builder, Memory};
 
 pub fn trial(input: &Input) -> Result<Program, Diagnostic> {
-    settled(input, |b| {
+    let program = settled(input, |b| {
         walk::call::plan(b, &input.tree.trial);
         walk::stmt::block(b, &input.tree.trial)?;
         ops::metric::goal(b)?;
         walk::probe::record_all(b)
-    })
+    })?;
+    // Calls are not rounds, so nothing would stop a trial whose calls double at every level. Written out, it is refused.
+    if program.most_calls() > ROUND_LIMIT {
+        return trial(&Input { options: &Options { scalar: None, ..input.options.clone() }, ..*input });
+    }
+    Ok(program)
 }
 
 pub fn test(input: &Input, test: &Test) -> Result<Program, Diagnostic> {

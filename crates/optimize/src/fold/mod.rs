@@ -18,6 +18,9 @@ const MOST_MISSES: usize = 16;
 
 /// The same trial with fewer draws, for the simulator.
 pub fn fold_chance(mut program: Program, cache: &FoldCache) -> Program {
+    if !program.routines.is_empty() {
+        return program;
+    }
     let (uses, mut body) = (Uses::new(&program), std::mem::take(&mut program.body));
     Folder { program: &mut program, cache, uses, misses: 0 }.block(&mut body);
     program.body = body;

@@ -31,6 +31,11 @@ pub struct Limits {
     pub split: usize,
 }
 
+impl Limits {
+    /// For an engine that runs one trial at a time, where a loop or a rolled position costs little.
+    pub const SCALAR: Self = Self { repeated: 60, counted: 200, split: 1 };
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self { repeated: 150, counted: 1_500, split: 40 }

@@ -1,5 +1,6 @@
 //! Seeded random scenarios, run every way that there is to run one.
 
+mod compiled;
 mod folding;
 mod generate;
 mod programs;
@@ -7,7 +8,7 @@ mod programs;
 use std::collections::BTreeMap;
 
 use generate::Generator;
-use oddsmith_compile::{NoFiles, Options, Room, Scenario};
+use oddsmith_compile::{NoFiles, Options, Room, Scalar, Scenario};
 use oddsmith_exact::{Budget, Unsolved};
 use oddsmith_optimize::{FoldCache, fold_chance, simplify};
 use oddsmith_program::{Blame, Distribution, Failure, Interpreter, Program};
@@ -25,11 +26,19 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 /// What `run` makes of `text`, with as much room as it needs.
 fn compiled<T>(text: &str, run: impl Fn(Program) -> Result<T, Failure>) -> Result<T, Failure> {
+    compiled_as(text, None, run)
+}
+
+fn compiled_as<T>(
+    text: &str,
+    scalar: Option<Scalar>,
+    run: impl Fn(Program) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     let scenario = Scenario::from_text("random.odds", text, &NoFiles)
         .unwrap_or_else(|rejected| panic!("{}\n{text}", rejected.errors[0].render(&rejected.sources, false)));
     let mut room = Room::default();
     loop {
-        let options = Options { room: room.clone(), ..Options::default() };
+        let options = Options { room: room.clone(), scalar, ..Options::default() };
         match run(scenario.bind(&[])?.compile(&options)?) {
             Err(failure) => room = room.more(&failure).ok_or(failure)?,
             done => return done,

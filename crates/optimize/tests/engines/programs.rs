@@ -18,7 +18,7 @@ use crate::seeds;
 const SMALL: Range = Range::new(-9, 40);
 const MOST_DICE: i64 = 6;
 
-struct Maker {
+pub struct Maker {
     random: Xoshiro256PlusPlus,
     program: Program,
     code: Block,
@@ -32,7 +32,7 @@ struct Maker {
 }
 
 impl Maker {
-    fn program(seed: u64) -> Program {
+    pub fn program(seed: u64) -> Program {
         let mut maker = Self {
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             program: Program::default(),

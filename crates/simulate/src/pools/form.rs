@@ -73,13 +73,16 @@ pub struct Forms {
 
 impl Forms {
     pub fn new(program: &Program) -> Self {
-        let mut lets = Vec::new();
-        visit(&program.body, &mut |stmt| {
-            if let Stmt::Let(slot, expr) = stmt {
-                lets.push((*slot, expr));
-            }
-        });
         let mut forms = Self { pools: vec![PoolFacts::default(); program.slots.len()], forms: Vec::new() };
+        let mut lets = Vec::new();
+        for block in program.blocks() {
+            visit(block, &mut |stmt| {
+                if let Stmt::Let(slot, expr) = stmt {
+                    lets.push((*slot, expr));
+                }
+            });
+        }
+        program.passed_slots().into_iter().for_each(|slot| forms.pools[slot.index()].writes += 1);
         let mut heads = Families::new(program.slots.len());
         lets.iter().for_each(|&(slot, expr)| forms.note_reads(program, slot, expr, &mut heads));
         let mut families: FxHashMap<usize, Family> = FxHashMap::default();
@@ -151,7 +154,7 @@ impl Forms {
         self.pools[slot.index()].form.map(|form| &*self.forms[form])
     }
 
-    /// Whether it is assigned in several places.
+    /// Whether it is assigned in several places, or passes into or out of a routine.
     pub fn is_shared(&self, slot: Slot) -> bool {
         self.pools[slot.index()].writes > 1
     }

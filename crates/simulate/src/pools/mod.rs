@@ -26,10 +26,12 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(program: &'a Program) -> Self {
         let (mut first_label, mut has_pools) = (0, false);
-        visit(&program.body, &mut |stmt| match stmt {
-            Stmt::Scope(label, _) => first_label = first_label.max(label.0 + 1),
-            Stmt::Let(slot, _) => has_pools |= matches!(program.slot(*slot).kind, Kind::Pool { .. }),
-            _ => {}
+        program.blocks().for_each(|block| {
+            visit(block, &mut |stmt| match stmt {
+                Stmt::Scope(label, _) => first_label = first_label.max(label.0 + 1),
+                Stmt::Let(slot, _) => has_pools |= matches!(program.slot(*slot).kind, Kind::Pool { .. }),
+                _ => {}
+            })
         });
         let rewritten = if has_pools { Cow::Owned(rewrite(program, first_label)) } else { Cow::Borrowed(program) };
         Self { program: rewritten, first_label, first_slot: program.slots.len() }
@@ -50,8 +52,9 @@ fn rewrite(program: &Program, first_label: u32) -> Program {
     let forms = Forms::new(program);
     let mut rewriter = Rewriter { forms: &forms, pools: vec![None; program.slots.len()] };
     let mut builder = Builder::new(program, first_label);
+    let routines = program.routines.iter().map(|routine| rewriter.block(&mut builder, routine)).collect();
     let body = rewriter.block(&mut builder, &program.body);
-    Program { body, ..builder.program }
+    Program { body, routines, ..builder.program }
 }
 
 struct Rewriter<'a> {
@@ -65,6 +68,12 @@ impl Rewriter<'_> {
     }
 
     fn stmt(&mut self, builder: &mut Builder, stmt: &Stmt) {
+        // A routine comes before the calls that give it its pools.
+        stmt.reads(&mut |operand| {
+            if let Some(slot) = operand.slot().filter(|slot| self.pools[slot.index()].is_none()) {
+                self.pools[slot.index()] = self.forms.of(slot).map(|form| form.slots(builder, self.forms.size(slot)));
+            }
+        });
         if let Stmt::Let(slot, Expr::Join(pool, more)) = *stmt
             && slot == pool
             && slot != more
@@ -88,8 +97,8 @@ impl Rewriter<'_> {
                 Stmt::Loop { times: *times, body: self.block(builder, body), site: site.clone() }
             }
             Stmt::Scope(label, body) => Stmt::Scope(*label, self.block(builder, body)),
-            Stmt::Say(_) | Stmt::Call(_) => return,
-            Stmt::Exit(_) | Stmt::Check { .. } | Stmt::Record { .. } => stmt.clone(),
+            Stmt::Say(_) => return,
+            Stmt::Exit(_) | Stmt::Call(_) | Stmt::Check { .. } | Stmt::Record { .. } => stmt.clone(),
         };
         builder.push(stmt);
     }

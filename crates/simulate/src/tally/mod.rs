@@ -20,11 +20,14 @@ const MOST_VALUES_IN_SERIES: usize = 1 << 11;
 /// Only so many metrics and keys keep a window between tasks, since each can take far more room than its values.
 const MOST_WINDOWS: usize = 256;
 const RECENT: usize = 1 << 9;
+const GUESSES: usize = 1 << 10;
 
 /// A thread keeps its tally from task to task, emptied, since a short task would spend its time on making one.
 pub struct Tally {
     metrics: Vec<Metric>,
     members: Vec<Member>,
+    /// By a quick hash of a metric and its keys: the position that its member most likely has.
+    guesses: Box<[u32; GUESSES]>,
 }
 
 struct Metric {
@@ -48,17 +51,41 @@ impl Tally {
             let limit = if metric.keys.is_empty() { MOST_VALUES } else { MOST_VALUES_IN_SERIES };
             Metric { empty: Bins::new(metric.format == Format::Real, limit), series: FxHashMap::default() }
         });
-        Self { metrics: metrics.collect(), members: Vec::with_capacity(program.metrics.len()) }
+        Self {
+            metrics: metrics.collect(),
+            members: Vec::with_capacity(program.metrics.len()),
+            guesses: Box::new([0; GUESSES]),
+        }
     }
 
     pub fn counts(&mut self, metric: MetricId, keys: &[i64]) -> &mut Counts {
+        let at = self.position(metric, keys);
+        &mut self.members[at].counts
+    }
+
+    /// Counts one value.
+    #[inline]
+    pub fn record(&mut self, metric: MetricId, keys: &[i64], word: i64) {
+        let hash = keys.iter().fold(metric, |hash, &key| hash.wrapping_mul(619).wrapping_add(key as usize)) % GUESSES;
+        match self.members.get_mut(self.guesses[hash] as usize) {
+            Some(member) if member.metric == metric && member.keys.iter().zip(keys).all(|(a, b)| a == b) => {
+                member.counts.add(word)
+            }
+            _ => {
+                let at = self.position(metric, keys);
+                self.guesses[hash] = at as u32;
+                self.members[at].counts.add(word);
+            }
+        }
+    }
+
+    fn position(&mut self, metric: MetricId, keys: &[i64]) -> usize {
         let Metric { empty, series } = &mut self.metrics[metric];
-        let at = series.get(keys).copied().unwrap_or_else(|| {
+        series.get(keys).copied().unwrap_or_else(|| {
             series.insert(keys.into(), self.members.len());
             self.members.push(Member { metric, keys: keys.into(), counts: Counts::new(empty.clone()), total: None });
             self.members.len() - 1
-        });
-        &mut self.members[at].counts
+        })
     }
 
     /// Lets go of what a series with many keys has taken up. The tally must be empty.
@@ -111,7 +138,15 @@ impl Counts {
         Some(&mut self.window[(least - start) as usize..=(most - start) as usize])
     }
 
+    #[inline]
     pub fn add(&mut self, word: i64) {
+        match word.checked_sub(self.start).and_then(|at| self.window.get_mut(usize::try_from(at).ok()?)) {
+            Some(times) => *times += 1,
+            None => self.add_outside(word),
+        }
+    }
+
+    fn add_outside(&mut self, word: i64) {
         match self.window(word, word) {
             Some(window) => window[0] += 1,
             None => self.add_all(&[word]),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oddsmith_program::{Binary, Expr, Kind, Operand, Policy, Range, Unary, from_real};
 
-use crate::sketch::{Const, Sketch};
+use super::sketch::{Const, Sketch};
 
 const SETS: [&[i64]; 7] = [
     &[0, 1],

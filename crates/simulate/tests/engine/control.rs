@@ -3,7 +3,7 @@
 use oddsmith_program::{Binary, Expr, Failure, Kind, Label, Odds, ROUND_LIMIT, Range};
 use oddsmith_simulate::Stopped;
 
-use crate::sketch::{Const, Sketch, assert_fits, site};
+use super::sketch::{Const, Sketch, assert_fits, site};
 
 #[test]
 fn packing_and_widening_leave_a_long_tail_unbiased() {
@@ -122,7 +122,7 @@ fn the_limit_on_rounds_is_each_trials_own() {
         let (side, repeat) =
             (sketch.chance(1, 2), |sketch: &mut Sketch| sketch.repeat(Some(Const(rounds as i64)), |_, _| {}));
         sketch.either(side, repeat, repeat);
-        oddsmith_simulate::simulate(&sketch.program, &oddsmith_simulate::Plan::new(65, 1))
+        super::simulate(&sketch.program, &oddsmith_simulate::Plan::new(65, 1))
     };
     assert_eq!(run(ROUND_LIMIT), Ok(vec![]));
     assert!([endless(1), endless(2)].contains(&run(ROUND_LIMIT + 1)));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oddsmith_program::{Binary, Expr, Kind, Odds, Range, Unary, from_real};
 
-use crate::sketch::{Const, Sketch, assert_fits};
+use super::sketch::{Const, Sketch, assert_fits};
 
 const TRIALS: u64 = 1_000_000;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oddsmith_program::{Die, Explosion, Expr, Kind, Odds, Operand, Range, Slot};
 
-use crate::sketch::{Const, Sketch};
+use super::sketch::{Const, Sketch};
 
 fn die(faces: std::ops::RangeInclusive<i64>, explodes: Option<(&[i64], bool)>) -> Arc<Die> {
     let first = Odds::even(faces);

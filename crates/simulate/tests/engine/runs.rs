@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use oddsmith_program::{Binary, Expr, Kind, Odds, Range, Unary, from_real};
-use oddsmith_simulate::{Plan, Stopped, simulate};
+use oddsmith_simulate::{Plan, Stopped};
 
-use crate::sketch::{Const, Sketch, assert_fits};
+use super::simulate;
+use super::sketch::{Const, Sketch, assert_fits};
 
 /// A small whole, a whole and a real that both need bins, and a series.
 fn mixed() -> Sketch {
@@ -83,6 +84,38 @@ fn an_array_too_long_for_a_word_of_trials() {
     let is_right = sketch.binary(Binary::Eq, item, answer);
     sketch.check(is_right, Range::TRUE, item);
     assert_eq!(sketch.try_run(300), Ok(vec![]));
+}
+
+#[test]
+fn a_trial_may_record_under_very_many_keys() {
+    let mut sketch = Sketch::default();
+    let key = sketch.variable(Const(0));
+    sketch.repeat(Some(Const(30_000)), |sketch, _| {
+        sketch.raise(key, Const(1));
+        sketch.record_under(&[key], key);
+    });
+    let found = sketch.run(2);
+    assert!(found.len() == 30_000 && found.iter().all(|it| it.count == Some(2) && it.mean == it.keys[0] as f64));
+}
+
+#[test]
+fn long_arrays_of_wholes_and_reals_are_ordered_with_ties_in_place() {
+    for (len, real) in [(5, true), (24, false), (60, false), (60, true)] {
+        let (mut sketch, key) = (Sketch::default(), |at: i64| at * 7 % 11 - 5);
+        let keys = (0..len).map(|at| if real { from_real(key(at) as f64) } else { key(at) }).collect();
+        let range = if real { Range::ANY } else { Range::new(-5, 5) };
+        let keys = sketch.slot(Kind::Array { len: len as usize, real }, range, Expr::Array(keys)).slot().unwrap();
+        let (used, at) = (sketch.pick([3, len]), sketch.pick(0..len));
+        let order = Expr::Order { keys, len: used };
+        let order = sketch.slot(Kind::Array { len: len as usize, real: false }, Range::new(0, len), order);
+        let position = sketch.value(Expr::Load { array: order.slot().unwrap(), at });
+        sketch.record_under(&[used, at], position);
+        for found in sketch.run(2000) {
+            let mut expected: Vec<i64> = (0..found.keys[0]).collect();
+            expected.sort_by_key(|&at| -key(at));
+            assert_eq!([found.min, found.max], [expected.get(found.keys[1] as usize).map_or(0.0, |&at| at as f64); 2]);
+        }
+    }
 }
 
 #[test]

@@ -7,7 +7,9 @@ use oddsmith_program::{
     Binary, Blame, Block, Distribution, Expr, Fault, Format, Interpreter, Kind, Label, Message, Metric, Odds, Operand,
     Program, Range, Shown, Site, Stmt,
 };
-use oddsmith_simulate::{Plan, SimdLevel, Stopped, simulate};
+use oddsmith_simulate::{Plan, Stopped};
+
+use super::simulate;
 
 pub use Operand::Const;
 
@@ -118,12 +120,8 @@ impl Sketch {
         self.push(Stmt::Record { metric, keys: keys.to_vec(), value });
     }
 
-    /// Runs at every SIMD level, which must all agree.
     pub fn try_run(&self, trials: u64) -> Result<Vec<Distribution>, Stopped> {
-        let [first, others @ ..] =
-            SimdLevel::ALL.map(|simd| simulate(&self.program, &Plan { simd, ..Plan::new(trials, 1) }));
-        assert!(others.iter().all(|other| *other == first), "the levels differ on\n{}", self.program);
-        first
+        simulate(&self.program, &Plan::new(trials, 1))
     }
 
     pub fn run(&self, trials: u64) -> Vec<Distribution> {

@@ -2,8 +2,8 @@
 
 use oddsmith_check::study::{Question, Statistic, Subject};
 use oddsmith_check::tree::{Expr, Node};
-use oddsmith_compile::{Options, Room, Setup};
-use oddsmith_optimize::simplify;
+use oddsmith_compile::{Options, Room, Scalar, Setup};
+use oddsmith_optimize::{Limits, simplify, specialize, streamline};
 use oddsmith_program::{Program, Range, Stmt, visit};
 use oddsmith_syntax::{Diagnostic, Span};
 
@@ -16,6 +16,34 @@ use crate::{Error, Result};
 pub struct Compiled {
     pub program: Program,
     pub targets: Vec<Target>,
+}
+
+/// How a scenario is compiled, for the engines that are to run it.
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// Every call is written out, as the exact and lock-step engines need.
+    WrittenOut,
+    /// The same, unless that would be huge. Then it has routines.
+    Usual,
+    /// For the compiled engine, which takes rolled positions and loops in its stride.
+    Scalar,
+}
+
+impl Form {
+    pub fn scalar(self) -> Option<Scalar> {
+        match self {
+            Form::WrittenOut => None,
+            Form::Usual => Some(Scalar { long_past: usize::MAX, ..Scalar::default() }),
+            Form::Scalar => Some(Scalar::default()),
+        }
+    }
+
+    fn optimize(self, program: Program) -> Program {
+        match self {
+            Form::WrittenOut | Form::Usual => simplify(program),
+            Form::Scalar => streamline(specialize(program, Limits::SCALAR)),
+        }
+    }
 }
 
 /// The metric that a question is about, and the share that a percentile asks for. `None` if it is not asked.
@@ -32,15 +60,16 @@ pub fn with_probes<T>(plan: &Plan, attempt: impl Fn(&[usize]) -> Result<T>) -> R
     })
 }
 
-pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room) -> Result<Compiled> {
-    let options = Options { probes: &plan.probes(probes), room: room.clone(), ..Options::default() };
-    Ok(Compiled { program: simplify(setup.compile(&options)?), targets: targets(plan, setup, probes)? })
+pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room, form: Form) -> Result<Compiled> {
+    let options =
+        Options { probes: &plan.probes(probes), room: room.clone(), scalar: form.scalar(), ..Options::default() };
+    Ok(Compiled { program: form.optimize(setup.compile(&options)?), targets: targets(plan, setup, probes)? })
 }
 
 pub fn identify(plan: &Plan, setup: &Setup) -> Result<Identity> {
     let levels: Vec<_> = questions(plan).flatten().filter_map(level).collect();
     with_probes(plan, |probes| {
-        let options = Options { probes: &plan.probes(probes), ..Options::default() };
+        let options = Options { probes: &plan.probes(probes), scalar: Form::Usual.scalar(), ..Options::default() };
         let (program, read) = setup.compile_noting(&options, &levels)?;
         let shares = targets(plan, setup, probes)?.into_iter().flatten().map(|(_, share)| share);
         let key = Key::of(plan.tree, setup, |param| read.contains(&param))?;
@@ -88,13 +117,24 @@ fn share(setup: &Setup, level: &Expr) -> Result<f64> {
     }
 }
 
-/// The words that trials can record for each metric.
-pub fn recorded_ranges(program: &Program) -> Vec<Range> {
-    let mut ranges = vec![Range::EMPTY; program.metrics.len()];
-    visit(&program.body, &mut |stmt| {
-        if let Stmt::Record { metric, value, .. } = stmt {
-            ranges[*metric] = ranges[*metric].union(program.range(*value));
-        }
-    });
-    ranges
+/// What is kept of a Program, to read the distributions that it gave.
+#[derive(Clone)]
+pub struct Outline {
+    /// It has the metrics and nothing else.
+    pub program: Program,
+    /// The words that trials can record for each metric.
+    pub ranges: Vec<Range>,
+}
+
+impl Outline {
+    pub fn of(program: &Program) -> Self {
+        let mut ranges = vec![Range::EMPTY; program.metrics.len()];
+        let mut note = |stmt: &Stmt| {
+            if let Stmt::Record { metric, value, .. } = stmt {
+                ranges[*metric] = ranges[*metric].union(program.range(*value));
+            }
+        };
+        program.blocks().for_each(|block| visit(block, &mut note));
+        Self { program: Program { metrics: program.metrics.clone(), ..Program::default() }, ranges }
+    }
 }

@@ -7,8 +7,9 @@ use oddsmith_program::{Distribution, Failure, Format, Interpreter, Program, Rang
 use oddsmith_results::Engine;
 use oddsmith_simulate::Stopped;
 
-use super::compiled::{Compiled, Target, compile, recorded_ranges, with_probes};
+use super::compiled::{Compiled, Form, Outline, Target, compile, with_probes};
 use super::policy::policy;
+use super::sampling::{Recompile, sample};
 use super::tally::Credit;
 use super::{Answer, Lab, Measured, Purpose};
 use crate::seed::{Effort, Key};
@@ -69,7 +70,7 @@ pub struct Job<'a> {
     pub credit: &'a Credit<'a>,
 }
 
-type Found = (Engine, Vec<Distribution>);
+type Found = (Engine, Outline, Vec<Distribution>);
 
 impl Job<'_> {
     pub fn run(&self) -> Result<Measured> {
@@ -78,7 +79,9 @@ impl Job<'_> {
 
     fn run_with(&self, probes: &[usize]) -> Result<Measured> {
         with_room(|room| {
-            let Compiled { mut program, targets } = compile(self.lab.plan, self.setup, probes, room)?;
+            let compile = |form| compile(self.lab.plan, self.setup, probes, room, form);
+            let form = if self.lab.engine == EngineChoice::Exact { Form::WrittenOut } else { Form::Usual };
+            let Compiled { mut program, targets } = compile(form)?;
             let (mut best_play, mut work_spent) = (None, 0);
             if program.has_decisions() {
                 let played = match play(&program, Budget::FULL.work, self.lab.watch)? {
@@ -88,35 +91,35 @@ impl Job<'_> {
                 best_play = (self.purpose == Purpose::Base).then(|| policy(self.lab.plan, &played)).flatten();
                 (program, work_spent) = (played.program, played.work);
             }
-            // Folding chance uses the Program up.
-            let outline = Program { metrics: program.metrics.clone(), ..Program::default() };
-            let ranges = recorded_ranges(&program);
-            let found = self.distributions(program, work_spent)?;
-            Ok(found.map(|found| Measured { policy: best_play, ..self.measured(&outline, &ranges, &targets, found) }))
+            let found = self.distributions(program, &|form| Ok(compile(form)?.program), work_spent)?;
+            Ok(found.map(|found| Measured { policy: best_play, ..self.measured(&targets, found) }))
         })
     }
 
-    fn distributions(&self, program: Program, work_spent: u64) -> Result<Result<Found, Failure>> {
+    fn distributions(&self, program: Program, recompile: Recompile, work_spent: u64) -> Result<Result<Found, Failure>> {
         let lab = self.lab;
+        let simulate = |program| self.simulate(program, recompile);
         let work = match lab.engine {
+            _ if !program.routines.is_empty() => return simulate(program),
             EngineChoice::Exact => Budget::FULL.work,
             EngineChoice::Auto if self.try_exact || work_spent > 0 => match steps_per_trial(&program) {
                 Ok(steps) => FREE_WORK.max(WORK_PER_STEP * steps * lab.usual_trials as f64) as u64 + 2 * work_spent,
                 Err(failure) => return Ok(Err(failure)),
             },
-            EngineChoice::Auto | EngineChoice::Simulate => return self.simulate(program),
+            EngineChoice::Auto | EngineChoice::Simulate => return simulate(program),
         };
         match oddsmith_exact::solve(&program, &Budget { work: work.min(Budget::FULL.work), cancel: lab.watch.cancel }) {
             Err(Unsolved::TooLarge(_) | Unsolved::NotDiscrete(_)) if lab.engine == EngineChoice::Auto => {
-                self.simulate(program)
+                simulate(program)
             }
             solved => Ok(settle(solved)?.map(|solved| {
-                (Engine::Exact { unresolved: solved.unresolved, converged: solved.converged }, solved.distributions)
+                let engine = Engine::Exact { unresolved: solved.unresolved, converged: solved.converged };
+                (engine, Outline::of(&program), solved.distributions)
             })),
         }
     }
 
-    fn simulate(&self, program: Program) -> Result<Result<Found, Failure>> {
+    fn simulate(&self, program: Program, recompile: Recompile) -> Result<Result<Found, Failure>> {
         let (lab, trials) = (self.lab, self.effort.trials);
         let progress = |done: u64| self.credit.spend(done as f64 / lab.effort.trials as f64);
         let plan = oddsmith_simulate::Plan {
@@ -125,15 +128,18 @@ impl Job<'_> {
             cancel: lab.watch.cancel,
             ..oddsmith_simulate::Plan::new(trials, self.key.seed(lab.seed))
         };
-        match oddsmith_simulate::simulate(&oddsmith_optimize::fold_chance(program, &lab.folds), &plan) {
-            Ok(distributions) => Ok(Ok((Engine::Simulate { trials }, distributions))),
+        // A policy holds only for the Program that it was found on, and a search's points share runs by that Program.
+        let may_reform = program.goal.is_none() && self.purpose != Purpose::Answers;
+        match sample(program, recompile, may_reform, &lab.folds, &plan)? {
+            Ok((outline, distributions)) => Ok(Ok((Engine::Simulate { trials }, outline, distributions))),
             Err(Stopped::Failed(failure)) => Ok(Err(failure)),
             Err(Stopped::Interrupted) => Err(Error::Interrupted),
         }
     }
 
-    fn measured(&self, outline: &Program, ranges: &[Range], targets: &[Target], found: Found) -> Measured {
-        let ((engine, distributions), id) = (found, self.key.run(self.effort));
+    fn measured(&self, targets: &[Target], found: Found) -> Measured {
+        let (engine, Outline { program: ref outline, ranges }, distributions) = found;
+        let id = self.key.run(self.effort);
         let observe = |distribution| {
             let &Distribution { metric, .. } = distribution;
             let (format, Range { low, high }) = (&outline.metrics[metric].format, ranges[metric]);

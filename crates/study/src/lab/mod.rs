@@ -6,6 +6,7 @@ mod fingerprint;
 mod patience;
 mod pilot;
 mod policy;
+mod sampling;
 mod search;
 mod tally;
 
@@ -22,7 +23,7 @@ use crate::plan::Plan;
 use crate::seed::{Effort, Key};
 use crate::statistics::Uncertain;
 use crate::{EngineChoice, Options, Result, Watch};
-pub use compiled::compile;
+pub use compiled::{Form, compile};
 pub use engine::{play, steps_per_trial, with_room};
 pub use search::{Identity, Search};
 pub use tally::Tally;

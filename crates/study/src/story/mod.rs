@@ -8,7 +8,7 @@ use oddsmith_compile::{Room, Setup, Story};
 use oddsmith_program::{Block, Failure, Interpreter, Program, Stmt, any, visit_mut};
 use oddsmith_results::{Example, Setting};
 
-use crate::lab::play;
+use crate::lab::{Form, play};
 use crate::seed::for_stories;
 use crate::statistics::value;
 use crate::{Result, Watch};
@@ -36,11 +36,16 @@ impl Script<'_> {
     fn teller(&self, room: &Room, seed: u64, watch: Watch) -> Result<Result<Teller, Failure>> {
         let probes = Vec::from_iter(self.condition);
         let compile = |story| {
-            self.setup.compile(&oddsmith_compile::Options { probes: &probes, story, room: room.clone(), scalar: None })
+            self.setup.compile(&oddsmith_compile::Options {
+                probes: &probes,
+                story,
+                room: room.clone(),
+                scalar: Form::Usual.scalar(),
+            })
         };
         let mut told = compile(if self.verbose { Story::Everything } else { Story::Says })?;
         // With no `say`, the rolls and changes are all the story there is.
-        if !self.verbose && !says(&told.body) {
+        if !self.verbose && !told.blocks().any(says) {
             told = compile(Story::Everything)?;
         }
         told = oddsmith_optimize::simplify(told);
@@ -52,8 +57,10 @@ impl Script<'_> {
         }
         let mut silent = told.clone();
         let hush = |block: &mut Block| block.retain(|stmt| !matches!(stmt, Stmt::Say(_)));
-        hush(&mut silent.body);
-        visit_mut(&mut silent.body, &mut |stmt| stmt.blocks_mut().for_each(hush));
+        for block in silent.routines.iter_mut().chain([&mut silent.body]) {
+            hush(block);
+            visit_mut(block, &mut |stmt| stmt.blocks_mut().for_each(hush));
+        }
         Ok(Ok(Teller { told, silent, seed: for_stories(seed) }))
     }
 }

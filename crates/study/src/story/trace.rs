@@ -86,8 +86,9 @@ fn find(teller: &Teller, condition: &Probe, most: Option<u64>, watch: Watch) -> 
     if let Some(found) = look(0) {
         return found;
     }
-    let solved = oddsmith_exact::solve(program, &Budget { work: EXACT_WORK, cancel: watch.cancel });
-    if let Ok(solved) = solved {
+    if program.routines.is_empty()
+        && let Ok(solved) = oddsmith_exact::solve(program, &Budget { work: EXACT_WORK, cancel: watch.cancel })
+    {
         let met = solved.distributions.iter().find(|distribution| distribution.metric == probe);
         let chance = met.map_or(0.0, |met| met.recorded * met.mean);
         if chance == 0.0 && solved.unresolved == 0.0 {

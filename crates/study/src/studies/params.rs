@@ -5,12 +5,17 @@ use oddsmith_compile::{Options, ParamInfo, ParamRange, Setup};
 use oddsmith_results::{Name, Param, Value};
 
 use crate::Result;
+use crate::lab::Form;
 use crate::plan::{Plan, value_of};
 
 /// The scenario's own params, then those of rule sets that its trial reads.
 pub fn read_by(plan: &Plan, setup: &Setup) -> Result<Vec<ParamInfo>> {
     if plan.tree.globals.iter().any(|global| !global.own) {
-        setup.compile(&Options { probes: &plan.probes(&plan.asked_probes()), ..Options::default() })?;
+        setup.compile(&Options {
+            probes: &plan.probes(&plan.asked_probes()),
+            scalar: Form::Usual.scalar(),
+            ..Options::default()
+        })?;
     }
     Ok(setup.params()?)
 }

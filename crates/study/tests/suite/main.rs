@@ -6,6 +6,7 @@ mod figures;
 mod large;
 mod mistakes;
 mod runs;
+mod sampling;
 mod searches;
 mod seeds;
 mod settings;

@@ -1,0 +1,27 @@
+//! The compiled Monte Carlo engine of oddsmith, for scenarios whose trials part ways too much to run in lock-step.
+//!
+//! `oddsmith_wasm` writes the Program as WebAssembly, and wasmtime turns that into machine code. Tasks, seeds and
+//! tallies are those of `oddsmith_simulate`.
+
+mod estimate;
+mod runtime;
+mod worker;
+
+use oddsmith_program::{Distribution, Program};
+use oddsmith_simulate::shared::Source;
+use oddsmith_simulate::{Plan, Stopped};
+use oddsmith_wasm::{Profile, flatten};
+
+pub use self::estimate::Estimate;
+
+/// Enough to tell how often a busy branch is taken, in a small share of the time that compiling takes.
+const PROFILED_TRIALS: u64 = 64;
+const PROFILED_STEPS: u64 = 200_000;
+
+/// Runs exactly `plan.trials` trials on the current rayon pool. `program` must have no open decisions.
+///
+/// `None` if the Program is too large for a module, or the system lets no new code run.
+pub fn simulate(program: &Program, plan: &Plan) -> Option<Result<Vec<Distribution>, Stopped>> {
+    let flattened = flatten(program, &Profile::new(program, PROFILED_TRIALS, PROFILED_STEPS));
+    worker::run(&Source::new(&flattened), plan)
+}

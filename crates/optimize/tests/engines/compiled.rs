@@ -1,0 +1,108 @@
+//! The compiled engine against the interpreter.
+
+use std::collections::BTreeSet;
+
+use oddsmith_compile::Scalar;
+use oddsmith_optimize::{FoldCache, Limits, fold_chance, specialize, streamline};
+use oddsmith_program::Operand::Const;
+use oddsmith_program::{
+    Binary, Block, Distribution, Expr, Failure, Format, Interpreter, Kind, Metric, Operand, Program, Range, Slot, Stmt,
+    visit_mut,
+};
+use oddsmith_simulate::{Plan, Stopped};
+
+use crate::generate::Generator;
+use crate::programs::Maker;
+use crate::{INTERPRETED, SIMULATED, compiled, compiled_as, difference, interpret, seeds, shares};
+
+fn run(program: &Program, trials: u64) -> Result<Vec<Distribution>, Failure> {
+    match oddsmith_jit::simulate(program, &Plan::new(trials, 1)).expect("the Program fits in a module") {
+        Ok(distributions) => Ok(distributions),
+        Err(Stopped::Failed(failure)) => Err(failure),
+        Err(Stopped::Interrupted) => unreachable!("nothing cancels"),
+    }
+}
+
+/// Records a checksum of what a trial says, in place of saying it.
+fn with_checksum(mut program: Program) -> Program {
+    const PRIME: i64 = 1_000_000_007;
+    let (sum, mut body) = (program.add_slot(Kind::Whole, Range::new(0, PRIME - 1)), std::mem::take(&mut program.body));
+    let mut rewrite = |block: &mut Block| {
+        for stmt in std::mem::take(block) {
+            let Stmt::Say(message) = stmt else {
+                block.push(stmt);
+                continue;
+            };
+            message.reads(&mut |said| {
+                let is_pool = |slot: &Slot| matches!(program.slot(*slot).kind, Kind::Pool { .. });
+                let word = said.slot().filter(is_pool).map_or(Expr::Copy(said), Expr::Sum);
+                let mut value = |expr: Expr| {
+                    let slot = program.add_slot(Kind::Whole, expr.range(&program, |operand| program.range(operand)));
+                    block.push(Stmt::Let(slot, expr));
+                    Operand::Slot(slot)
+                };
+                let (word, scaled) = (value(word), value(Expr::Binary(Binary::Mul, sum.into(), Const(131))));
+                let total = value(Expr::Binary(Binary::Add, scaled, word));
+                block.push(Stmt::Let(sum, Expr::Binary(Binary::Mod, total, Const(PRIME))));
+            });
+        }
+    };
+    rewrite(&mut body);
+    visit_mut(&mut body, &mut |stmt| stmt.blocks_mut().for_each(&mut rewrite));
+    body.insert(0, Stmt::Let(sum, Expr::Copy(Const(0))));
+    body.push(Stmt::Record { metric: 0, keys: Vec::new(), value: sum.into() });
+    let metrics = vec![Metric { name: "checksum".into(), format: Format::WHOLE, keys: Vec::new(), probe: None }];
+    Program { body, metrics, ..program }
+}
+
+/// These Programs have 36 equally likely courses, so both must come upon them all.
+#[test]
+fn random_programs_take_the_same_courses() {
+    const TRIALS: u64 = 800;
+    for seed in seeds(150) {
+        let program = with_checksum(Maker::program(seed));
+        let (mut interpreter, mut sums, mut failures) = (Interpreter::new(&program), BTreeSet::new(), Vec::new());
+        for trial in 0..TRIALS {
+            match interpreter.trial(trial) {
+                Ok(()) => sums.extend(interpreter.recorded.iter().map(|recorded| recorded.value)),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        for program in [program.clone(), streamline(specialize(program.clone(), Limits::SCALAR))] {
+            match run(&program, TRIALS) {
+                Ok(found) => {
+                    let found: BTreeSet<i64> = found[0].outcomes.iter().map(|outcome| outcome.value as i64).collect();
+                    assert!(failures.is_empty() && found == sums, "seed {seed}:\n{program}");
+                }
+                Err(failure) => assert!(failures.contains(&failure), "seed {seed}: {failure:?}\n{program}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn random_scenarios_have_the_same_odds() {
+    let (mut compared, mut with_routines) = (0, 0);
+    for seed in seeds(80) {
+        let text = Generator::new(seed, true).scenario();
+        let scalar = if seed % 2 == 0 { Scalar::default() } else { Scalar { shares_past: 0, long_past: 1 } };
+        let found = compiled_as(&text, Some(scalar), |program| {
+            let program = fold_chance(streamline(specialize(program, Limits::SCALAR)), &FoldCache::default());
+            Ok((shares(&program, run(&program, SIMULATED)?), program.routines.len()))
+        });
+        match (compiled(&text, |program| interpret(program, INTERPRETED)), found) {
+            (Ok(expected), Ok((found, routines))) => {
+                let differs = difference(&expected, &found, 1.0 / INTERPRETED as f64 + 1.0 / SIMULATED as f64);
+                assert_eq!(differs, None, "seed {seed}:\n{text}");
+                (compared, with_routines) = (compared + 1, with_routines + usize::from(routines > 0));
+            }
+            // A rare error needs many trials to show.
+            (Ok(_), Err(failure)) => {
+                let again = compiled(&text, |program| interpret(program, 20 * SIMULATED));
+                assert!(again.is_err(), "seed {seed}: {failure:?}\n{text}");
+            }
+            (Err(failure), found) => assert!(found.is_err(), "seed {seed}: {failure:?}\n{text}"),
+        }
+    }
+    assert!(compared * 2 > seeds(80).count() && with_routines > 0, "{compared} ran, {with_routines} with routines");
+}
