@@ -14,7 +14,7 @@ const STEP: f64 = 0.3;
 const RECORD: f64 = 3.0;
 /// One kernel, however few trials it runs for.
 const KERNEL: f64 = 10.0;
-/// Past so many statements, the columns of a block begin to spill out of the cache.
+/// The size at which the costs in lock-step hold. The larger a Program, the less of a block stays in the cache.
 const CACHED: f64 = 2_000.0;
 /// No statement costs a trial more than this in lock-step, besides its share of the kernel, unless it moves a long array.
 const SLOW_LANE: f64 = 4.0;
@@ -45,7 +45,7 @@ impl Estimate {
         let lanes = (trials_in_block(program) as f64).min(trials / 32.0).max(1.0);
         let (sampled, model) = (profile.trials as f64, LockStep { program, profile: &profile, lanes });
         let lock_step = if program.routines.is_empty() {
-            (size / CACHED).clamp(1.0, 3.0) * model.block(&program.body, sampled, sampled)
+            (size / CACHED).clamp(0.5, 3.0) * model.block(&program.body, sampled, sampled)
         } else {
             f64::INFINITY
         };
