@@ -171,3 +171,14 @@ fn the_interpreter_follows_the_policy() {
     );
     assert!((total as f64 / TRIALS as f64 - played.value).abs() < 0.1);
 }
+
+/// In the first round of the unrolled loop `spent` is a constant, and in later ones it is no part of the state.
+#[test]
+fn the_rounds_of_an_unrolled_loop_are_shown_as_one_decision() {
+    let text = "var gold = 0\nvar spent = 0
+        for turn in 1..3 { let offer = d4\n if choose(true, false) { gold += offer - turn; spent += d2 } }
+        record gold\nrecord spent\nplay to maximize gold";
+    let played = played(text).unwrap();
+    assert_eq!(played.tactics.len(), 1);
+    assert_close(played.value, (6.0 + 3.0 + 1.0) / 4.0, text);
+}

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Limits;
 
-/// An array with only constant positions is split at up to so many times the usual length.
-const UNROLLED_LENGTHS: usize = 8;
+/// The longest array that is split if all its positions are constants.
+const LONGEST_SPLIT: usize = 320;
 
 /// A slot that a statement gives a value somewhere inside it, and that is mentioned outside it too.
 #[derive(Clone, Copy)]
@@ -145,7 +145,7 @@ pub fn split_arrays(program: &Program, limits: Limits) -> Vec<bool> {
             _ => {}
         }
     });
-    let mut longest = vec![limits.split * UNROLLED_LENGTHS; program.slots.len()];
+    let mut longest = vec![LONGEST_SPLIT; program.slots.len()];
     for (array, most) in bounds {
         let leader = families.leader(array.index());
         longest[leader] = longest[leader].min(most);
