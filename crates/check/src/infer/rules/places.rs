@@ -8,6 +8,7 @@ use super::lists::{cannot_hold, item_origins};
 use super::words;
 use crate::infer::context::Context;
 use crate::infer::facts::Subject;
+use crate::infer::scope::Stage;
 use crate::origin::{Lock, Path, Source, Step};
 use crate::tree::{Action, Binding, Block, Expr, Holds, Node, Stmt};
 use crate::{Builtin, Kind, Origins, VariableId};
@@ -159,6 +160,10 @@ pub fn changeable(cx: &mut Context, target: &Expr) -> Vec<Path> {
         }
         _ => &Lock::Passing,
     };
+    // In a function that nothing calls, it may well be a part of an argument.
+    if *lock == Lock::Passing && cx.scope.frame.stage == Stage::Uncalled {
+        return Vec::new();
+    }
     let (message, fix) = match lock {
         Lock::Let(name) => (
             format!("`{name}` is a `let`, so it cannot change"),
