@@ -22,6 +22,9 @@ use crate::statistics::{CLEARLY, Uncertain};
 pub use race::ladder;
 pub use reading::{Reading, Unit, holds};
 
+/// A search compiles so many settings ahead of their runs, and holds their Programs meanwhile.
+const BATCH: usize = 128;
+
 /// How the runs of a formula are to be made.
 #[derive(Clone, Copy)]
 pub struct Bench<'a> {
@@ -88,12 +91,16 @@ impl<'a> Bench<'a> {
         work: impl Fn(&Point) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let needs = self.lab.plan.needs(formula);
-        if !needs.runs {
+        if !needs.runs || needs.generator {
             return each(points, needs.generator, |point| work(point));
-        } else if !needs.generator {
-            self.meet(points, formula)?;
         }
-        self.each(points, needs.generator, |point| work(point))
+        let mut done = Vec::with_capacity(points.len());
+        for batch in points.chunks(BATCH) {
+            self.meet(batch, formula)?;
+            done.extend(self.each(batch, false, |point| work(point))?);
+            self.lab.drop_prepared();
+        }
+        Ok(done)
     }
 
     /// Does `work`, which makes runs, for each item.

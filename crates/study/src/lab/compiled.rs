@@ -66,14 +66,18 @@ pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room, form: 
     Ok(Compiled { program: form.optimize(setup.compile(&options)?), targets: targets(plan, setup, probes)? })
 }
 
-pub fn identify(plan: &Plan, setup: &Setup) -> Result<Identity> {
+/// A Program in its usual form and first room, with the positions of its probes.
+pub type Prepared = (Vec<usize>, Compiled);
+
+pub fn identify(plan: &Plan, setup: &Setup) -> Result<(Identity, Prepared)> {
     let levels: Vec<_> = questions(plan).flatten().filter_map(level).collect();
     with_probes(plan, |probes| {
         let options = Options { probes: &plan.probes(probes), scalar: Form::Usual.scalar(), ..Options::default() };
         let (program, read) = setup.compile_noting(&options, &levels)?;
-        let shares = targets(plan, setup, probes)?.into_iter().flatten().map(|(_, share)| share);
+        let (program, targets) = (Form::Usual.optimize(program), targets(plan, setup, probes)?);
+        let fingerprint = fingerprint(&program, targets.iter().flatten().map(|&(_, share)| share));
         let key = Key::of(plan.tree, setup, |param| read.contains(&param))?;
-        Ok(Identity { key, fingerprint: fingerprint(&simplify(program), shares) })
+        Ok((Identity { key, fingerprint }, (probes.to_vec(), Compiled { program, targets })))
     })
 }
 

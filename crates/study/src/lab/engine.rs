@@ -78,10 +78,11 @@ impl Job<'_> {
     }
 
     fn run_with(&self, probes: &[usize]) -> Result<Measured> {
+        let mut prepared = self.lab.take_prepared(self.key, probes).filter(|_| self.lab.engine != EngineChoice::Exact);
         with_room(|room| {
             let compile = |form| compile(self.lab.plan, self.setup, probes, room, form);
             let form = if self.lab.engine == EngineChoice::Exact { Form::WrittenOut } else { Form::Usual };
-            let Compiled { mut program, targets } = compile(form)?;
+            let Compiled { mut program, targets } = prepared.take().map_or_else(|| compile(form), Ok)?;
             let (mut best_play, mut work_spent) = (None, 0);
             if program.has_decisions() {
                 let played = match play(&program, Budget::FULL.work, self.lab.watch)? {

@@ -23,6 +23,7 @@ use crate::plan::Plan;
 use crate::seed::{Effort, Key};
 use crate::statistics::Uncertain;
 use crate::{EngineChoice, Options, Result, Watch};
+use compiled::{Compiled, Prepared};
 pub use compiled::{Form, compile};
 pub use engine::{play, steps_per_trial, with_room};
 pub use search::{Identity, Search};
@@ -54,6 +55,8 @@ struct State {
     /// By their settings, and whether they are only for their answers.
     runs: FxHashMap<(Key, bool), Vec<Made>>,
     identities: FxHashMap<Key, Identity>,
+    /// What was compiled to identify the latest settings, until their runs take it.
+    prepared: FxHashMap<Key, Prepared>,
     has_sampled: bool,
 }
 
@@ -187,9 +190,20 @@ impl<'a> Lab<'a> {
         if let Some(&known) = self.state().identities.get(&key) {
             return Ok(known);
         }
-        let identity = compiled::identify(self.plan, setup)?;
-        self.state().identities.insert(key, identity);
+        let (identity, prepared) = compiled::identify(self.plan, setup)?;
+        let state = &mut *self.state();
+        state.identities.insert(key, identity);
+        state.prepared.insert(identity.key, prepared);
         Ok(identity)
+    }
+
+    fn take_prepared(&self, key: Key, probes: &[usize]) -> Option<Compiled> {
+        self.state().prepared.remove(&key).filter(|(compiled_with, _)| compiled_with == probes).map(|(_, it)| it)
+    }
+
+    /// Frees the Programs of settings that shared the runs of others.
+    pub fn drop_prepared(&self) {
+        self.state().prepared.clear();
     }
 
     /// Does `work` for each item on all cores, in the waves between which `search` may give up on the exact engine.

@@ -58,7 +58,7 @@ fn long_lists_give_the_same_figures_on_any_threads() {
 
 #[test]
 fn a_long_trial_can_be_interrupted() {
-    let text = nested(24, "var n = 0\nrepeat 9000000 { n += sum(d6 > 3 for i in 1..8) }\nn");
+    let text = nested(24, "var n = 0\nrepeat 9000000 { n += count(8d6 > 3) }\nn");
     let cancel = AtomicBool::new(false);
     let stopped = std::thread::scope(|scope| {
         scope.spawn(|| {
