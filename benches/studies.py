@@ -1,17 +1,15 @@
 #!/usr/bin/env python3
 """Times two large studies through the command line.
 
-A 10,000-point sweep of each headline scenario is run at 100,000 trials a point, and three times under Linux's `perf`.
-Every sample that is not inside the simulator's machine counts as compiling or bookkeeping. A search over 5,000 builds is
-timed beside the mean over the same builds, which runs each in full. Times are CPU times of the whole process.
-The search decides the exit status.
+A 10,000-point sweep of each headline scenario is run at 100,000 trials a point, and at 100, which shows the cost of
+setting up. A search over 5,000 builds is timed beside the mean over the same builds, which runs each in full.
+Times are CPU times of the whole process. The search decides the exit status.
 """
 
 import argparse
 import json
 import subprocess
 import sys
-import tempfile
 
 from speed import ROOT, run
 
@@ -27,7 +25,6 @@ SWEEPS = [
     (TRIAGE, ["dots=1..10", "casualties=1..100", "gather_rounds=0..9"]),
 ]
 SWEEP_TRIALS = 100_000
-MACHINE = "oddsmith_simulate::machine::"
 BUILDS = "for attacker_dots in 1..10 for defender_dots in 1..10 for attacker_resistance in 1..50"
 FIGURE = "prob(attacker_wins) - attacker_dots / 20 + defender_dots / 20 - attacker_resistance / 200"
 
@@ -44,25 +41,11 @@ def oddsmith(scenario: str, trials: int, options: list[str]) -> tuple[float, str
     return timing.cpu, output
 
 
-def share_outside_machine(job: list[str]) -> float:
-    with tempfile.NamedTemporaryFile() as data:
-        record = ["perf", "record", "--call-graph=dwarf", "-F", "2000", "-m", "4096"]
-        subprocess.run([*record, "-o", data.name, *job], capture_output=True, check=True)
-        script = ["perf", "script", "--no-inline", "-F", "ip,sym", "-i", data.name]
-        stacks = subprocess.run(script, capture_output=True, check=True, text=True)
-    samples = stacks.stdout.strip().split("\n\n")
-    return sum(MACHINE not in sample for sample in samples) / len(samples)
-
-
 def sweep(scenario: str, axes: list[str]) -> None:
     options = ["--format", "csv", *(word for axis in axes for word in ("--sweep", axis))]
     whole, _ = oddsmith(scenario, SWEEP_TRIALS, options)
     short, _ = oddsmith(scenario, 100, options)
-    job = command(scenario, SWEEP_TRIALS, options)
-    least, share, most = sorted(share_outside_machine(job) for _ in range(3))
-    print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s.")
-    print(f"  Compiling and bookkeeping: {share:.0%} ({least:.0%} to {most:.0%}).")
-    print(f"  At 100 trials: {short:.2f} s.")
+    print(f"{scenario} over {', '.join(axes)}: {whole:.2f} s, and {short:.2f} s at 100 trials.")
 
 
 def search(trials: int) -> bool:

@@ -101,6 +101,9 @@ fn items() {
 #[test]
 fn loop_rounds() {
     answers("var n = 0\nrepeat 10000000 { n += d2 }\nrecord right = abs(n - 15000000) < 20000");
+    // A snapshot of a whole list takes no rounds.
+    let snapshots = "repeat 600 { let before = xs; xs[d20000] += 1; n += before[d20000] <= 600 }";
+    answers(&format!("var xs = [0 for i in 1..20000]\nvar n = 0\n{snapshots}\nrecord right = n == 600"));
     refuses("var n = 0\nwhile n >= 0 { repeat d4 { n += d6 } }\nrecord n", &[], "limit.odds:2:");
     refuses("fn f() { var n = 0; while n >= 0 { n += 1 }; n }\nconst c = f()", &[], "after 10 million rounds");
 }

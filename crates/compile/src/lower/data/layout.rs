@@ -67,6 +67,20 @@ impl Shape {
         }
     }
 
+    /// Whether the two have the same leaves, whose words mean the same. Their ranges may differ.
+    pub fn is_laid_out_like(&self, other: &Shape) -> bool {
+        match (self, other) {
+            (Shape::Number(a), Shape::Number(b)) => a.unit == b.unit,
+            (Shape::Record(of, a), Shape::Record(other, b)) => {
+                of == other && a.iter().zip(b).all(|(a, b)| a.is_laid_out_like(b))
+            }
+            (Shape::List(a), Shape::List(b)) => {
+                (a.capacity(), a.is_deck) == (b.capacity(), b.is_deck) && a.item.is_laid_out_like(&b.item)
+            }
+            _ => self == other,
+        }
+    }
+
     pub fn leaves(&self) -> Vec<Leaf> {
         let mut leaves = Vec::new();
         self.each_leaf(&mut |leaf| leaves.push(leaf));

@@ -16,6 +16,9 @@ use super::store::Stores;
 use super::value::{StoreId, Value, View};
 use crate::lower::code::{Emitter, Lowered, ONE, ZERO, reached};
 
+/// A list with room for up to this many is copied item by item, which leaves the rest vacant.
+const COPIED_BY_ITEM: usize = 64;
+
 /// A deck as a count of each card.
 #[derive(Clone)]
 pub struct Counts {
@@ -235,9 +238,17 @@ fn put_list(emit: &mut Emitter, stores: &Stores, part: Part, list: &Lists, value
     }
 }
 
-/// Fills whole arrays at once from a constant. Says whether it could.
+/// Fills whole arrays at once, from a constant or from a long list that is laid out alike. Says whether it could.
 fn put_columns(emit: &mut Emitter, stores: &Stores, part: Part, list: &Lists, value: &Value) -> Lowered<bool> {
     let columns = &part.slots[1..part.shape.width()];
+    if let (Value::Stored(view), true) = (value, list.capacity() > COPIED_BY_ITEM) {
+        let sources = at_view(emit, stores, view, |_, from| {
+            (from.row.is_none() && from.shape.is_laid_out_like(part.shape)).then(|| from.slots[1..].to_vec())
+        });
+        let Some(sources) = sources.flatten() else { return Ok(false) };
+        columns.iter().zip(sources).for_each(|(&column, from)| emit.emit(Stmt::Let(column, Expr::Copy(from.into()))));
+        return Ok(true);
+    }
     let (Value::Const(constant), true) = (value, list.item.is_flat()) else { return Ok(false) };
     let mut words = Vec::new();
     constant.parts().iter().try_for_each(|item| encode(emit, stores, &list.item, &item.clone().into(), &mut words))?;
