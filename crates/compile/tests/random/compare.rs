@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use oddsmith_compile::{Constant, NoFiles, Options, Room, Scalar, Scenario, Story};
 use oddsmith_exact::{Budget, Unsolved};
-use oddsmith_optimize::{FoldCache, fold_chance, simplify};
+use oddsmith_optimize::{FoldCache, Limits, fold_chance, simplify, specialize, streamline};
 use oddsmith_program::{Blame, Distribution, Failure, Format, Interpreter, Program};
 use oddsmith_simulate::{Plan, Stopped};
 use oddsmith_walk::Halt;
@@ -162,8 +162,17 @@ impl Expected {
 
     fn simulate(&self, program: &Program) -> Result<(), Stop> {
         let program = fold_chance(program.clone(), &FoldCache::default());
-        match oddsmith_simulate::simulate(&program, &Plan::new(SIMULATED, 1)) {
-            Ok(distributions) => self.found(&shares(&program, &distributions), 1.0 / SIMULATED as f64),
+        self.sampled(&program, oddsmith_simulate::simulate(&program, &Plan::new(SIMULATED, 1)))
+    }
+
+    fn run_compiled(&self, program: &Program) -> Result<(), Stop> {
+        let program = fold_chance(streamline(specialize(program.clone(), Limits::SCALAR)), &FoldCache::default());
+        self.sampled(&program, oddsmith_jit::simulate(&program, &Plan::new(SIMULATED, 1)).expect("it fits a module"))
+    }
+
+    fn sampled(&self, program: &Program, found: Result<Vec<Distribution>, Stopped>) -> Result<(), Stop> {
+        match found {
+            Ok(distributions) => self.found(&shares(program, &distributions), 1.0 / SIMULATED as f64),
             Err(Stopped::Failed(failure)) => self.failed(failure),
             Err(Stopped::Interrupted) => unreachable!("nothing cancels"),
         }
@@ -178,9 +187,15 @@ impl Expected {
     }
 }
 
-/// Says whether the exact engine could solve it. Only the interpreter runs a story, or the scalar forms.
+/// Says whether the exact engine could solve it. Only the interpreter runs a story, and only it and the compiled
+/// engine run the scalar forms.
 fn run_every_way(scenario: &Scenario, expected: &Expected, options: Options) -> Result<bool, Difference> {
-    let (mut room, is_for_engines) = (Room::default(), options.story == Story::Silent && options.scalar.is_none());
+    let mut room = Room::default();
+    let tried = match options {
+        Options { story: Story::Silent, scalar: None, .. } => 5,
+        Options { story: Story::Silent, .. } => 2,
+        _ => 1,
+    };
     'room: loop {
         let options = Options { room: room.clone(), ..options.clone() };
         let plain = scenario.bind(&[]).and_then(|setup| setup.compile(&options));
@@ -192,15 +207,16 @@ fn run_every_way(scenario: &Scenario, expected: &Expected, options: Options) -> 
         };
         plain.verify().map_err(|detail| Difference { sort: "the Program is unsound".into(), detail })?;
         let simplified = std::cell::LazyCell::new(|| simplify(plain.clone()));
-        let ways: [(&str, Way); 4] = [
+        let ways: [(&str, Way); 5] = [
             ("as lowered, it", Expected::interpret),
+            ("the compiled engine", Expected::run_compiled),
             ("simplified, it", Expected::interpret),
             ("the simulator", Expected::simulate),
             ("the exact engine", Expected::solve),
         ];
-        for (at, (name, way)) in ways.into_iter().enumerate().take(if is_for_engines { 4 } else { 1 }) {
+        for (at, (name, way)) in ways.into_iter().enumerate().take(tried) {
             let differs = |sort, detail| Difference { sort: format!("{name} {sort}"), detail };
-            match way(expected, if at == 0 { &plain } else { &simplified }) {
+            match way(expected, if at < 2 { &plain } else { &simplified }) {
                 Ok(()) => {}
                 Err(Stop::TooLarge) => return Ok(false),
                 Err(Stop::Differs(sort, detail)) => return Err(differs(sort, detail)),
