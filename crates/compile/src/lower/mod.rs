@@ -1,8 +1,8 @@
 //! From the typed tree to a Program, for one choice of params.
 //!
 //! Lowering is plain: a list is a length and arrays that are changed in place, a loop is a loop, and a call is written
-//! out where it stands. Unrolling loops and flattening lists are left to the optimiser. Each layer uses only those
-//! before it: [`code`], [`data`], [`state`], [`ops`] and [`walk`].
+//! out where it stands, or is to a routine if that would be huge. Unrolling loops and flattening lists are left to the
+//! optimiser. Each layer uses only those before it: [`code`], [`data`], [`state`], [`ops`] and [`walk`].
 
 mod code;
 mod data;

@@ -37,6 +37,6 @@ impl Hash for Behaviour<'_> {
                 Stmt::Say(_) => {}
             }
         };
-        self.0.routines.iter().chain([&self.0.body]).for_each(|block| visit(block, &mut each));
+        self.0.blocks().for_each(|block| visit(block, &mut each));
     }
 }

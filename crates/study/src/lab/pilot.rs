@@ -39,7 +39,7 @@ fn work_of_a_trial(plan: &Plan, settings: &[Setting]) -> Result<f64> {
             return Ok(Ok(0.0));
         }
         let mut size = 0.0;
-        program.routines.iter().chain([&program.body]).for_each(|block| visit(block, &mut |_| size += 1.0));
+        program.blocks().for_each(|block| visit(block, &mut |_| size += 1.0));
         Ok(steps_per_trial(&program)
             .map(|steps| steps * (size * size / (LARGE_PROGRAM * LARGE_PROGRAM)).clamp(CHEAPEST_STEP, 1.0)))
     })

@@ -50,15 +50,14 @@ pub fn rank(b: &mut Builder, value: &Value) -> Lowered<Number> {
 
 pub fn equal(b: &mut Builder, x: &Value, y: &Value) -> Lowered<Operand> {
     let (x, y) = (places::read(b, x)?, places::read(b, y)?);
-    match (as_pick(&x).zip(as_pick(&y)), &x, &y) {
-        (Some(_), Value::Const(known), Value::OneOf(all, at))
-        | (Some(_), Value::OneOf(all, at), Value::Const(known)) => {
+    match (&x, &y) {
+        (Value::Const(known), Value::OneOf(all, at)) | (Value::OneOf(all, at), Value::Const(known)) => {
             return Ok(b.emit.look_up(all.items.iter().map(|option| values::equal(option, known).into()), *at));
         }
-        (Some(_), Value::Const(x), Value::Const(y)) => return Ok(Operand::Const(values::equal(x, y).into())),
-        (Some(((xs, x), (ys, y))), ..) => {
+        (Value::Const(x), Value::Const(y)) => return Ok(Operand::Const(values::equal(x, y).into())),
+        (Value::OneOf(xs, x), Value::OneOf(ys, y)) => {
             let all = Choices::distinct(&xs.items);
-            let (x, y) = (all.find(&mut b.emit, &xs, x, -1), all.find(&mut b.emit, &ys, y, -1));
+            let (x, y) = (all.find(&mut b.emit, xs, *x, -1), all.find(&mut b.emit, ys, *y, -1));
             return Ok(b.emit.op(Binary::Eq, x, y));
         }
         _ => {}

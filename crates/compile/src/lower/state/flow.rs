@@ -196,10 +196,7 @@ fn meet(b: &mut Builder, paths: &mut [Path]) -> Lowered<Targets> {
     for path in paths {
         let filled;
         (path.code, filled) = b.in_block(take(&mut path.code), |b| {
-            let mut copies = merge::Copies::new();
-            targets.iter().try_for_each(|(cell, target)| target.fill(b, path.part(*cell), &mut copies))?;
-            merge::copy_all(b, copies);
-            Ok(())
+            merge::fill_all(b, targets.iter().map(|(cell, target)| (target, path.part(*cell))))
         });
         reached(filled)?;
     }

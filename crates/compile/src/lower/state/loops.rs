@@ -83,14 +83,9 @@ fn enter(b: &mut Builder, plans: &mut [Plan]) -> Lowered<Vec<(usize, Target)>> {
 
 /// Puts each cell in its target, unless it is as it was at the `head`.
 fn fill(b: &mut Builder, targets: &[(usize, Target)], head: Option<&[Value]>) -> Lowered<()> {
-    let mut copies = merge::Copies::new();
-    for (cell, target) in targets {
-        if head.is_none_or(|head| head[*cell] != b.cells[*cell]) {
-            target.fill(b, &b.cells[*cell].clone(), &mut copies)?;
-        }
-    }
-    merge::copy_all(b, copies);
-    Ok(())
+    let changed = targets.iter().filter(|(cell, _)| head.is_none_or(|head| head[*cell] != b.cells[*cell]));
+    let changed: Vec<_> = changed.map(|(cell, target)| (target, b.cells[*cell].clone())).collect();
+    merge::fill_all(b, changed.iter().map(|(target, value)| (*target, value)))
 }
 
 /// Lets `plans` hold the cells as a round left them, and says whether any had to grow.

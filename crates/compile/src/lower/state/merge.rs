@@ -11,7 +11,7 @@ use crate::lower::data::shape::{Growth, Shape};
 use crate::lower::data::transfer::opened_shape;
 use crate::lower::data::value::{Value, View};
 
-pub type Copies = Vec<(Slot, Operand)>;
+type Copies = Vec<(Slot, Operand)>;
 
 fn field(b: &mut Builder, record: &Value, of: &Type, at: usize) -> Lowered<Value> {
     parts::field(&mut b.emit, &b.stores, record, of.id, at)
@@ -69,7 +69,7 @@ impl Target {
     }
 
     /// Puts the lists of `value` here, and adds the `copies` that put the rest.
-    pub fn fill(&self, b: &mut Builder, value: &Value, copies: &mut Copies) -> Lowered<()> {
+    fn fill(&self, b: &mut Builder, value: &Value, copies: &mut Copies) -> Lowered<()> {
         match self {
             Self::Same(_) => {}
             Self::Flat(shape, slots) => {
@@ -113,8 +113,15 @@ pub fn land_all(b: &mut Builder, targets: &[(Option<usize>, Target)]) -> Lowered
     targets.iter().filter_map(|(cell, target)| target.land(b, *cell).transpose()).collect()
 }
 
-/// Makes the copies all at once.
-pub fn copy_all(b: &mut Builder, mut copies: Copies) {
+/// Puts each value in its target, all at once.
+pub fn fill_all<'v>(b: &mut Builder, filled: impl IntoIterator<Item = (&'v Target, &'v Value)>) -> Lowered<()> {
+    let mut copies = Copies::new();
+    filled.into_iter().try_for_each(|(target, value)| target.fill(b, value, &mut copies))?;
+    copy_all(b, copies);
+    Ok(())
+}
+
+fn copy_all(b: &mut Builder, mut copies: Copies) {
     let program = &b.emit.program;
     let is_fixed = |slot: Slot| program.slot(slot).kind == Kind::Whole && program.slot(slot).range.single().is_some();
     copies.retain(|&(slot, source)| source != slot.into() && !is_fixed(slot));

@@ -89,10 +89,7 @@ fn targets(b: &mut Builder, passed: &[Passed], plans: &[Plan]) -> Lowered<Vec<(O
 }
 
 fn fill(b: &mut Builder, targets: &[(Option<usize>, Target)], passed: &[Passed]) -> Lowered<()> {
-    let mut copies = merge::Copies::new();
-    targets.iter().zip(passed).try_for_each(|((_, target), (_, value))| target.fill(b, value, &mut copies))?;
-    merge::copy_all(b, copies);
-    Ok(())
+    merge::fill_all(b, targets.iter().zip(passed).map(|((_, target), (_, value))| (target, value)))
 }
 
 /// Copies each value into slots of its own.
