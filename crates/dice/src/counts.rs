@@ -78,8 +78,8 @@ pub fn next_run(sorts: &[(&[f64], usize)], most: usize, meter: &mut Meter) -> Re
     for (step, face) in (0..sorts[0].0.len()).rev().enumerate() {
         let mut ways = vec![Run { face, dice: 0, lower: Vec::new(), chance: none_higher }];
         for (sort, &(weights, dice)) in sorts.iter().enumerate() {
-            meter
-                .spend(dice.saturating_mul(20).saturating_add(80 * ways.len() * (1 + sort.min(1) * dice.min(most))))?;
+            meter.room(dice as u64)?;
+            meter.spend(19 * dice as u64 + 80 * ways.len() as u64 * (1 + sort.min(1) * dice.min(most)) as u64)?;
             let shows = binomial_up_to(most, dice, weights[face], below[sort][step]);
             let longer = |way: Run| {
                 let possible = shows.iter().enumerate().filter(|&(_, &chance)| chance > 0.0);

@@ -20,7 +20,7 @@ pub fn chain_total(die: &Die, cut: f64, meter: &mut Meter) -> Result<Cut, Halt> 
     let mut faces = &die.first;
     while going.total() >= cut {
         meter.room(widest.saturating_mul(2).saturating_add(stopped.len() as u64))?;
-        meter.spend(faces.outcomes.len() * (20 + going.len() / 4))?;
+        meter.spend(faces.outcomes.len() as u64 * (20 + going.len() as u64 / 4))?;
         let before = std::mem::take(&mut going);
         for &(face, chance) in &faces.outcomes {
             if explosion.explodes(face) { &mut going } else { &mut stopped }.add(&before, face, chance);
@@ -63,6 +63,6 @@ pub fn extra_dice(dice: usize, chance: f64, cut: f64, meter: &mut Meter) -> Resu
             meter.room(len as u64)?;
         }
     };
-    meter.spend(20 * len)?;
+    meter.spend(20 * len as u64)?;
     Ok(Cut { odds: Odds { outcomes: (0..).zip(from_ratios(len, ratio)).collect() }, lost })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A unit of work is about a nanosecond.
+/// A unit of work is about a nanosecond. It is counted in 64 bits, whatever the size of a pointer.
 pub struct Meter<'a> {
     spent: u64,
     limit: u64,
@@ -66,12 +66,12 @@ impl<'a> Meter<'a> {
     }
 
     /// Call it before the work, where the amount is known, so that a hopeless job stops at once.
-    pub fn spend(&mut self, work: usize) -> Result<(), Halt> {
-        if work as u64 > self.left() {
+    pub fn spend(&mut self, work: u64) -> Result<(), Halt> {
+        if work > self.left() {
             return Err(Halt::TooLarge);
         }
-        let steps = (self.spent % STEP + work as u64) / STEP;
-        self.spent += work as u64;
+        let steps = (self.spent % STEP + work) / STEP;
+        self.spent += work;
         if let (1.., Some(tell)) = (steps, self.progress) {
             tell(steps * STEP);
         }
@@ -83,6 +83,6 @@ impl<'a> Meter<'a> {
         if len > MOST_CHANCES {
             return Err(Halt::TooLarge);
         }
-        self.spend(len as usize).map(|()| len as usize)
+        self.spend(len).map(|()| len as usize)
     }
 }

@@ -56,8 +56,14 @@ pub fn paired_score(
 ) -> Result<Vec<f64>, Halt> {
     let (faces_a, faces_b) = (a.die.outcomes.len(), b.die.outcomes.len());
     let (rows, columns) = (a.dice.min(positions) + 1, b.dice.min(positions) + 1);
-    meter.room((faces_a * faces_b * (positions + 1)) as u64)?;
-    meter.spend(8 * (faces_a * rows * (a.dice + 8) + faces_b * columns * (b.dice + 8)))?;
+    let pairs = faces_a as u64 * faces_b as u64;
+    meter.room(pairs.saturating_mul(positions as u64 + 1))?;
+    for (cells, pool) in [(faces_a * rows, a), (faces_b * columns, b)] {
+        meter.room(pool.dice as u64)?;
+        meter.room(cells as u64 * pool.dice.min(positions) as u64)?;
+        meter.spend(8 * cells as u64 * (pool.dice as u64 + 8))?;
+    }
+    let cells = meter.room(rows as u64 * columns as u64)? as u64;
     let (a, b) = (Side::new(a, positions), Side::new(b, positions));
 
     // For each pair of faces, highest first, the running total of its scores; and the most that any total can be.
@@ -73,13 +79,13 @@ pub fn paired_score(
 
     let known = |cell: usize| (a.known(cell / columns, positions), b.known(cell % columns, positions));
     let settled: Vec<usize> = (0..rows * columns).map(known).map(|(of_a, of_b)| of_a.min(of_b)).collect();
+    let size: u64 = settled.iter().map(|&settled| most[settled] as u64 + 1).sum();
+    meter.room(size.saturating_mul(faces_b as u64 + 2) / 2)?;
+    meter.spend(pairs.saturating_mul((rows + columns) as u64 * (cells + size / 16)))?;
     let mut starts = vec![0];
     settled.iter().for_each(|&settled| starts.push(starts[starts.len() - 1] + most[settled] + 1));
-    let size = starts[rows * columns];
-    meter.room((size * (faces_b + 2) / 2) as u64)?;
-    meter.spend((faces_a * faces_b).saturating_mul((rows + columns) * (rows * columns + size / 16)))?;
 
-    let blank = Sheet { chances: vec![0.0; size], used: vec![false; rows * columns] };
+    let blank = Sheet { chances: vec![0.0; starts[rows * columns]], used: vec![false; rows * columns] };
     // One sheet for each number of b's faces that are done, at the current number of a's.
     let mut sheets = vec![blank.clone(); faces_b + 1];
     (sheets[0].chances[0], sheets[0].used[0]) = (1.0, true);

@@ -67,7 +67,7 @@ impl Spread {
     /// Removes the probability of `value`, and gives it.
     #[inline]
     pub fn take(&mut self, value: i64) -> f64 {
-        self.chances.get_mut((value - self.low) as usize).map_or(0.0, std::mem::take)
+        usize::try_from(value - self.low).ok().and_then(|at| self.chances.get_mut(at)).map_or(0.0, std::mem::take)
     }
 
     pub fn forget_below(&mut self, value: i64) {

@@ -47,7 +47,8 @@ pub fn kept_sum(die: &Odds, dice: usize, kept: Range<usize>, meter: &mut Meter) 
 /// Goes through the faces in order, deciding how many dice show each, until the kept positions are filled.
 fn walk(faces: &[(i64, f64)], dice: usize, kept: Range<usize>, meter: &mut Meter) -> Result<Spread, Halt> {
     let highest = faces.iter().map(|&(face, _)| face).max().unwrap_or(0);
-    meter.room(highest as u64 * (kept.len() as u64).pow(2) / 8)?;
+    meter.room((highest as u64).saturating_mul((kept.len() as u64).pow(2)) / 8)?;
+    meter.room(dice as u64)?;
     // The sum so far, for each number of dice that have a face.
     let mut placed = vec![Spread::default(); kept.end + 1];
     placed[0] = Spread::point(0, 1.0);
@@ -57,7 +58,7 @@ fn walk(faces: &[(i64, f64)], dice: usize, kept: Range<usize>, meter: &mut Meter
             if sums.is_empty() {
                 continue;
             }
-            meter.spend(100 + 6 * (dice - before) + (kept.end - before) * (8 + sums.len() / 4))?;
+            meter.spend(100 + 6 * (dice - before) as u64 + (kept.end - before) as u64 * (8 + sums.len() as u64 / 4))?;
             let shows = binomial_up_to(kept.end - before, dice - before, weight, rest);
             for (after, chance) in (before..).zip(shows) {
                 let counted = after.max(kept.start) - before.max(kept.start);
@@ -74,7 +75,7 @@ fn sum(faces: &[(i64, f64)], dice: usize, meter: &mut Meter) -> Result<Spread, H
     faces.iter().for_each(|&(face, chance)| die.add_at(face, chance));
     let even = die.chances.iter().all(|&chance| chance == die.chances[0]);
     let chances = if even && die.len() > 30 {
-        meter.spend((2 * dice * dice).saturating_mul(die.len()))?;
+        meter.spend((2 * (dice as u64).pow(2)).saturating_mul(die.len() as u64))?;
         (1..dice).fold(die.chances.clone(), |sums, _| add_even_die(&sums, die.len()))
     } else {
         power(&die.chances, dice, meter)?
@@ -105,7 +106,7 @@ fn convolve(a: &[f64], b: &[f64], meter: &mut Meter) -> Result<Vec<f64>, Halt> {
         rising.partition_point(too_rare)..b.len() - falling.partition_point(too_rare)
     };
     let parts: Vec<Range<usize>> = a.iter().map(|&chance| if chance < TINY { 0..0 } else { counts(chance) }).collect();
-    meter.spend(parts.iter().map(|part| 10 + part.len() / 4).sum())?;
+    meter.spend(parts.iter().map(|part| 10 + part.len() as u64 / 4).sum())?;
     let mut sums = vec![0.0; a.len() + b.len() - 1];
     for (at, part) in parts.into_iter().enumerate().filter(|(_, part)| !part.is_empty()) {
         add_scaled(&mut sums[at + part.start..], &b[part], a[at]);

@@ -15,7 +15,7 @@ pub struct Tally {
 
 impl Tally {
     /// `args` are the guard, the keys and the value. Gives the work that this took.
-    pub fn record(&mut self, metric: MetricId, args: &[&[i64]], weights: &[f64]) -> Result<usize> {
+    pub fn record(&mut self, metric: MetricId, args: &[&[i64]], weights: &[f64]) -> Result<u64> {
         self.metrics.resize_with(self.metrics.len().max(metric + 1), Rows::merged);
         let guards = args[0];
         if guards.iter().all(|&guard| guard != 0) {
@@ -25,8 +25,8 @@ impl Tally {
         self.metrics[metric].add(&slices(&columns), &guarded(guards, weights))
     }
 
-    pub fn outcomes(&self) -> usize {
-        self.metrics.iter().map(Rows::len).sum()
+    pub fn outcomes(&self) -> u64 {
+        self.metrics.iter().map(|rows| rows.len() as u64).sum()
     }
 
     pub fn distributions(self, program: &Program) -> Vec<Distribution> {

@@ -23,7 +23,7 @@ struct Visit {
 
 impl Components {
     /// Finds those that `starts` lead to, and gives the work that this took.
-    pub fn find(&mut self, chain: &impl Chain, starts: impl Iterator<Item = u32>) -> usize {
+    pub fn find(&mut self, chain: &impl Chain, starts: impl Iterator<Item = u32>) -> u64 {
         self.states.drain(..).for_each(|state| self.marks[state as usize] = 0);
         self.ends.clear();
         self.marks.resize(chain.len(), 0);
@@ -49,7 +49,7 @@ impl Components {
                 }
                 self.marks[visit.state as usize] = earliest;
                 if next.is_none() {
-                    work += 30 + 6 * edges.len();
+                    work += 30 + 6 * edges.len() as u64;
                     finished.push(visit.state);
                     if earliest == visit.turn {
                         self.add(finished.drain(visit.finished_before..));

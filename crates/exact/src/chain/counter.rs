@@ -24,7 +24,7 @@ struct Counting<'a, 'e, C> {
     unit: i32,
     leak: Leak,
     /// About how many probabilities `totals` hold.
-    held: usize,
+    held: u64,
     engine: &'a mut Engine<'e>,
 }
 
@@ -66,7 +66,7 @@ impl<C: Chain> Counting<'_, '_, C> {
 
     fn take(&mut self, state: u32) -> Spread {
         let totals = std::mem::take(&mut self.totals[state as usize]);
-        self.held = self.held.saturating_sub(totals.len());
+        self.held = self.held.saturating_sub(totals.len() as u64);
         totals
     }
 
@@ -86,12 +86,12 @@ impl<C: Chain> Counting<'_, '_, C> {
     /// Moves the `totals` of all the visits to a state along its edges that are `onward`.
     fn send(&mut self, state: u32, totals: &Spread, onward: impl Fn(&Edge) -> bool) -> Result<()> {
         let (chain, leak) = (self.chain, self.chain.leak(state));
-        self.engine.meter.spend(50 + chain.edges(state).len() * (20 + totals.len() / 3))?;
+        self.engine.meter.spend(50 + chain.edges(state).len() as u64 * (20 + totals.len() as u64 / 3))?;
         for edge in chain.edges(state).iter().filter(|edge| onward(edge)) {
             let (gain, to) = (self.gain(edge), &mut self.totals[edge.to as usize]);
             let before = to.len();
             to.add(totals, gain, edge.chance);
-            self.held += to.len() - before;
+            self.held += (to.len() - before) as u64;
         }
         if leak != Leak::default() {
             self.leak.add(leak, totals.total());
@@ -113,8 +113,8 @@ impl<C: Chain> Counting<'_, '_, C> {
         let (arrived, mut at, mut counts_until) = (visits.len(), 0, 0);
         while at < arrived.max(counts_until) {
             if at % STRIDE == 0 {
-                self.engine.meter.spend(at.min(STRIDE) * 2 * returns.len())?;
-                self.engine.fits(40 * (self.held + at))?;
+                self.engine.meter.spend(at.min(STRIDE) as u64 * 2 * returns.len() as u64)?;
+                self.engine.fits(40 * (self.held + at as u64))?;
             }
             if visits.len() <= at + longest {
                 visits.resize(at + longest + 64, 0.0);
@@ -126,7 +126,7 @@ impl<C: Chain> Counting<'_, '_, C> {
                 counts_until = at + longest;
             }
         }
-        self.engine.meter.spend(at % STRIDE * 2 * returns.len())?;
+        self.engine.meter.spend((at % STRIDE) as u64 * 2 * returns.len() as u64)?;
         // What is dropped would have come back for more visits, each of which leaves with the same chance.
         let kept = counts_until.clamp(1, at);
         let waiting: f64 = visits[at..].iter().sum();
@@ -154,7 +154,7 @@ impl<C: Chain> Counting<'_, '_, C> {
                 return self.renew(component, &level, total..end);
             }
         }
-        let work = 3 * states.len() + 3 * edges().count();
+        let work = 3 * (states.len() + edges().count()) as u64;
         let (mut seen, mut fallen_to) = (vec![false; states.len()], i64::MAX);
         for sweep in 1.. {
             if total >= end {
@@ -175,7 +175,7 @@ impl<C: Chain> Counting<'_, '_, C> {
                 let touched = states.iter().flat_map(|&state| self.chain.edges(state));
                 let outside =
                     touched.filter(|edge| self.components.place_in(component, edge.to).is_none()).map(|edge| &edge.to);
-                let held: usize = outside.chain(states).map(|&state| self.totals[state as usize].len()).sum();
+                let held: u64 = outside.chain(states).map(|&state| self.totals[state as usize].len() as u64).sum();
                 self.engine.fits(8 * (self.held + held))?;
             }
         }
@@ -212,8 +212,8 @@ impl<C: Chain> Counting<'_, '_, C> {
                 self.totals[edge.to as usize].add_at(next, here[*from] * edge.chance);
                 totals.end = totals.end.max(next + 1);
             }
-            held += 2 * states.len();
-            self.engine.meter.spend(level.work() + 4 * gaining.len())?;
+            held += 2 * states.len() as u64;
+            self.engine.meter.spend(level.work() + 4 * gaining.len() as u64)?;
             self.engine.fits(16 * (self.held + held))?;
         }
         for (&state, visits) in states.iter().zip(visits) {

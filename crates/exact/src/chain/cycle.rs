@@ -69,8 +69,8 @@ impl Eliminated {
     }
 
     /// The work of one [`Eliminated::visit`].
-    pub fn work(&self) -> usize {
-        2 * (4 * self.later.len() + self.earlier.all.len() + self.later.moves.all.len())
+    pub fn work(&self) -> u64 {
+        2 * (4 * self.later.len() + self.earlier.all.len() + self.later.moves.all.len()) as u64
     }
 }
 
@@ -120,11 +120,11 @@ impl Cycle {
         self.eliminate(self.first_effort(), meter)
     }
 
-    fn size(&self) -> usize {
-        self.len() + self.moves.all.len()
+    fn size(&self) -> u64 {
+        (self.len() + self.moves.all.len()) as u64
     }
 
-    fn first_effort(&self) -> usize {
+    fn first_effort(&self) -> u64 {
         10 * self.size() + 1000
     }
 
@@ -146,7 +146,7 @@ impl Cycle {
     }
 
     /// Gives up past this much `effort`.
-    fn eliminate(&self, effort: usize, meter: &mut Meter) -> Result<Option<Eliminated>> {
+    fn eliminate(&self, effort: u64, meter: &mut Meter) -> Result<Option<Eliminated>> {
         let (mut done, mut spent) = (Eliminated::default(), 0);
         let (mut row, mut earlier, mut later) = (vec![0.0; self.len()], BinaryHeap::new(), Vec::new());
         for state in 0..self.len() as u32 {
@@ -158,7 +158,7 @@ impl Cycle {
                     }
                     row[other as usize] += next.1 * chance;
                 }
-                spent += 2 + next.0.len();
+                spent += 2 + next.0.len() as u64;
                 let Some(Reverse(other)) = earlier.pop() else { break };
                 let share = std::mem::take(&mut row[other as usize]) / done.later.outflows[other as usize];
                 done.earlier.all.push((other, share));

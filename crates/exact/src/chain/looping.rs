@@ -157,7 +157,7 @@ impl Looping {
         if leak.endless > 0.0 {
             engine.endless.get_or_insert_with(|| self.body.site.clone());
         }
-        Ok(engine.meter.spend(15 * visits.len())?)
+        Ok(engine.meter.spend(15 * visits.len() as u64)?)
     }
 
     /// What the loop gives in one trial from each row of a guard and first values.
@@ -305,8 +305,8 @@ impl Looping {
             let batch = states.split_off(..phase.plan.batch().min(states.len())).unwrap_or_default();
             let outcomes = phase.run(batch.len(), self.space.columns(kind, batch.iter().copied()), engine)?;
             let targets = self.space.enter_all(&outcomes, engine)?;
-            engine.meter.spend(500 + 10 * targets.len())?;
-            engine.hold(size_of::<Edge>() * targets.len())?;
+            engine.meter.spend(500 + 10 * targets.len() as u64)?;
+            engine.hold(Edge::BYTES * targets.len() as u64)?;
             self.grow();
             self.moves.add(batch, &outcomes, &targets)?;
             engine.fits(Edge::bytes_ahead(

@@ -25,10 +25,12 @@ pub struct Edge {
 }
 
 impl Edge {
+    pub const BYTES: u64 = 16;
+
     /// A low guess at the memory for the edges of so many `states`, when `done` states have had `edges`. It lets a
     /// hopeless search stop early.
-    pub fn bytes_ahead(states: usize, edges: usize, done: usize) -> usize {
-        states * (size_of::<Edge>() * edges / (2 * done + 8))
+    pub fn bytes_ahead(states: usize, edges: usize, done: usize) -> u64 {
+        states as u64 * (Self::BYTES * edges as u64 / (2 * done as u64 + 8))
     }
 }
 

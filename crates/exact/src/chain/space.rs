@@ -18,7 +18,7 @@ struct Kind {
 }
 
 /// What a state costs elsewhere: its edges' ends, its probability, its place in a component and so on.
-const BYTES_A_STATE: usize = 64;
+const BYTES_A_STATE: u64 = 64;
 
 impl Space {
     pub fn new(columns: impl IntoIterator<Item = std::ops::Range<usize>>) -> Self {
@@ -67,7 +67,7 @@ impl Space {
             self.places.push((kind as u32, row as u32));
         }
         engine.meter.spend(100 + 2 * table.work(count))?;
-        engine.hold(table.bytes().saturating_sub(bytes) + BYTES_A_STATE * (table.len() - known))?;
+        engine.hold(table.bytes().saturating_sub(bytes) + BYTES_A_STATE * (table.len() - known) as u64)?;
         rows.iter_mut().for_each(|row| *row = states[*row as usize]);
         if self.len() > MOST_STATES { Err(Stop::too_large()) } else { Ok(rows) }
     }

@@ -5,6 +5,7 @@
 //! In a trial that does not take its branch, a value holds junk that nothing goes on to use.
 
 mod fragment;
+pub mod hash;
 mod op;
 mod positions;
 mod sum;
@@ -30,9 +31,21 @@ pub const ONE: Value = Value(1);
 /// A position past the end of every pool.
 pub const ALL: i64 = 1 << 40;
 
-/// A count or a position as a size. It saturates, since [`ALL`] does not fit in 32 bits.
+/// A count or a position as a size. It saturates at the same point whatever the size of a pointer, far past any list.
 pub fn size(count: i64) -> usize {
-    usize::try_from(count.max(0)).unwrap_or(usize::MAX)
+    count.clamp(0, i32::MAX.into()) as usize
+}
+
+/// A position as an index, which is out of bounds if it is negative.
+#[inline]
+pub fn index(at: i64) -> usize {
+    usize::try_from(at).unwrap_or(usize::MAX)
+}
+
+/// The item at a position, or 0 where there is none.
+#[inline]
+pub fn item(items: &[i64], at: i64) -> i64 {
+    items.get(index(at)).copied().unwrap_or(0)
 }
 
 impl Value {
@@ -154,17 +167,15 @@ impl Graph {
             Pure::Unary(op) => (known(0).map(|a| op.apply(a)), op.range(range(0))),
             Pure::Binary(op) => (known(0).zip(known(1)).map(|(a, b)| op.apply(a, b)), op.range(range(0), range(1))),
             Pure::Table(items) => match known(0) {
-                Some(at) => (Some(items.get(at as usize).copied().unwrap_or(0)), Range::ANY),
+                Some(at) => (Some(item(items, at)), Range::ANY),
                 None => (None, Range::spanning(items.iter().copied().chain(items.is_empty().then_some(0)))),
             },
             Pure::Sum(constant, times) => return self.sum(*constant, Term::list(times, &args).collect()),
             Pure::Fold(op) => return self.fold(*op, args),
             Pure::List(ListOp::Array(_) | ListOp::Vacant(..)) => (None, Range::only(0)),
-            Pure::List(ListOp::Load) => match (self.pure_op(args[0]), known(1).map(usize::try_from)) {
-                (Some(Pure::List(ListOp::Array(items))), Some(Ok(at))) => (items.get(at).copied(), Range::ANY),
-                (Some(&Pure::List(ListOp::Vacant(word, len))), Some(Ok(at))) => {
-                    ((at < len).then_some(word), Range::ANY)
-                }
+            Pure::List(ListOp::Load) => match (self.pure_op(args[0]), known(1).map(index)) {
+                (Some(Pure::List(ListOp::Array(items))), Some(at)) => (items.get(at).copied(), Range::ANY),
+                (Some(&Pure::List(ListOp::Vacant(word, len))), Some(at)) => ((at < len).then_some(word), Range::ANY),
                 _ => (None, Range::ANY),
             },
             Pure::Shown if args[0] == ZERO => return self.intern(pure, vec![ZERO; 2], Range::ANY),

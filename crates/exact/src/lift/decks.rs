@@ -9,6 +9,7 @@ use oddsmith_program::{Expr, Kind, MetricId, Odds, Operand, Program, Slot, Stmt,
 use rustc_hash::FxHashMap;
 
 use super::needed::slice;
+use crate::graph::item;
 use crate::stop::Result;
 
 /// The most values to work out in telling kinds apart.
@@ -164,7 +165,7 @@ fn for_each_kind(expr: &Expr, of_card: &FxHashMap<Slot, Vec<Reading>>) -> Option
         Expr::Unary(op, Operand::Slot(slot)) => each(slot, &|value| op.apply(value)),
         Expr::Binary(op, Operand::Slot(slot), Operand::Const(right)) => each(slot, &|value| op.apply(value, right)),
         Expr::Binary(op, Operand::Const(left), Operand::Slot(slot)) => each(slot, &|value| op.apply(left, value)),
-        Expr::Table(ref items, Operand::Slot(slot)) => each(slot, &|at| items.get(at as usize).copied().unwrap_or(0)),
+        Expr::Table(ref items, Operand::Slot(slot)) => each(slot, &|at| item(items, at)),
         _ => None,
     }
 }

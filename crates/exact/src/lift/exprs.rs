@@ -50,7 +50,7 @@ impl Lifter<'_> {
                 self.graph.select(test, args[1], args[2])
             }
             Expr::Table(items, _) => {
-                self.work += items.len();
+                self.work += items.len() as u64;
                 self.graph.pure(Pure::Table(items.clone()), args)
             }
             Expr::Follow { policy, .. } => self.graph.pure(Pure::Follow(policy.clone()), guarded(&args)),

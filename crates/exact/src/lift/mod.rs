@@ -63,7 +63,7 @@ pub struct Lifter<'p> {
     /// What the branches around a stop say of the values that its stretch starts from.
     facts: FxHashMap<Value, Range>,
     /// Work that the meter has not been told of, and the nodes that it has.
-    work: usize,
+    work: u64,
     metered: usize,
     /// What the meter said at the first statement.
     began: Option<u64>,
@@ -117,7 +117,7 @@ impl<'p> Lifter<'p> {
                 return Err(Stop::too_large());
             }
             let grown = self.graph.len() - std::mem::replace(&mut self.metered, self.graph.len());
-            meter.spend(200 + 20 * grown + std::mem::take(&mut self.work))?;
+            meter.spend(200 + 20 * grown as u64 + std::mem::take(&mut self.work))?;
             match self.stmt(stmt, path, meter)? {
                 Some(next) => path = next,
                 None => return Ok(None),
@@ -181,7 +181,7 @@ impl<'p> Lifter<'p> {
         let untrue = self.graph.not(test);
         let then = Path { guard: self.graph.and(guard, test), slots: path.slots.clone() };
         let otherwise = Path { guard: self.graph.and(guard, untrue), ..path };
-        self.work += then.slots.len();
+        self.work += then.slots.len() as u64;
         let ends = [self.block(blocks[1], then, meter)?, self.block(blocks[0], otherwise, meter)?];
         Ok(self.join(guard, ends.into_iter().flatten().collect(), self.waiting.len() == waiting))
     }
@@ -203,7 +203,7 @@ impl<'p> Lifter<'p> {
             gates.push(self.graph.and(gates[gates.len() - 1], untaken));
         }
         gates.push(last);
-        self.work += paths.len() * paths[0].slots.len();
+        self.work += paths.len() as u64 * paths[0].slots.len() as u64;
         for slot in 0..paths[0].slots.len() {
             if paths[1..].iter().any(|path| path.slots[slot] != paths[0].slots[slot]) {
                 let set = gates.iter().zip(&paths).filter(|(_, path)| path.slots[slot] != UNSET);
@@ -220,12 +220,12 @@ impl<'p> Lifter<'p> {
     }
 
     fn meet(&mut self, slot: usize, first: Value, later: &[(Value, Value)]) -> Value {
-        self.work += 100 * later.len();
+        self.work += 100 * later.len() as u64;
         if self.is_pool(slot) {
             return later.iter().fold(first, |before, &(gate, pool)| self.either(gate, pool, before));
         }
         let met = self.graph.meet(first, later);
-        self.work += 60 * self.graph[met].args.len();
+        self.work += 60 * self.graph[met].args.len() as u64;
         if self.program.slots.get(slot).is_some_and(|info| matches!(info.kind, Kind::Array { .. })) {
             self.arrays.meet(met, first, later);
         }

@@ -75,7 +75,7 @@ impl Lifter<'_> {
     }
 
     fn together(&mut self, others: Option<Value>, singles: Vec<Single>) -> Value {
-        self.work += 4 * singles.len();
+        self.work += 4 * singles.len() as u64;
         if let (Some(others), true) = (others, singles.is_empty()) {
             return others;
         }
@@ -138,7 +138,7 @@ impl Lifter<'_> {
         match self.pools[pool.index()].clone() {
             Pool::Roll(roll) => Some(vec![roll]),
             Pool::Singles(singles) => {
-                self.work += 50 * singles.len();
+                self.work += 50 * singles.len() as u64;
                 Some(singles.iter().map(|die| self.graph.pure(Pure::Shown, vec![die.present, die.face])).collect())
             }
             Pool::Join(a, b) => Some([self.flattened(a, reading)?, self.flattened(b, reading)?].concat()),

@@ -55,9 +55,9 @@ impl Lifter<'_> {
     ) -> Result<Fragment> {
         let mut slice = Slice::default();
         let mut needed = self.extend(&mut slice, &[outputs, effects].concat());
-        meter.spend(100 * needed.len() + self.graph.len())?;
+        meter.spend(100 * needed.len() as u64 + self.graph.len() as u64)?;
         for each in self.loops.iter().filter(|each| slice.contains(&each.node)) {
-            meter.spend(200 * (each.inside.end.index() - each.inside.start.index()) + 4 * self.graph.len())?;
+            meter.spend(200 * u64::from(each.inside.end.0 - each.inside.start.0) + 4 * self.graph.len() as u64)?;
             each.close(&mut self.graph, &slice);
         }
         needed.retain(|value| self.open_effects.binary_search(value).is_ok());
@@ -75,7 +75,7 @@ impl Lifter<'_> {
         // Each with its effects, and how many sources of chance it has.
         let mut groups: Vec<(Slice, Vec<Value>, usize)> = Vec::new();
         for Bundle { effects, needed, chance } in bundles {
-            meter.spend(10 * groups.len() + 4 * needed.len())?;
+            meter.spend(10 * groups.len() as u64 + 4 * needed.len() as u64)?;
             let simple = chance.iter().filter(|value| !in_loop[value.index()]).count() <= 3;
             let is_check = matches!(self.graph[effects[0]].op, Op::Check(..)) && !in_loop[effects[0].index()];
             let fits = |(slice, _, most): &(Slice, _, usize)| {
@@ -112,7 +112,7 @@ impl Lifter<'_> {
             let is_record = matches!(self.graph[effect].op, Op::Record(_));
             if let Some((slice, place)) = longest.as_mut().filter(|_| !is_record && in_loop[effect.index()]) {
                 let added = self.extend(slice, &[effect]);
-                meter.spend(10 * added.len())?;
+                meter.spend(10 * added.len() as u64)?;
                 if !added.iter().any(is_chance) {
                     bundles[*place].effects.push(effect);
                     bundles[*place].needed.extend(added);
@@ -122,7 +122,7 @@ impl Lifter<'_> {
             }
             let mut slice = Slice::default();
             let needed = self.extend(&mut slice, &[effect]);
-            meter.spend(15 * needed.len() + self.graph.len() / 16)?;
+            meter.spend(15 * needed.len() as u64 + self.graph.len() as u64 / 16)?;
             if needed.iter().any(|&value| self.graph[value].op.is_continuous()) {
                 return Err(Stop::NotDiscrete);
             }

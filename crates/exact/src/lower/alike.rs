@@ -34,13 +34,13 @@ pub fn pool_alike_draws(fragment: &Fragment, meter: &mut Meter) -> Result<Option
     if draws.len() < if has_pools { 1 } else { FEWEST } {
         return Ok(None);
     }
-    meter.spend(60 * graph.len())?;
+    meter.spend(60 * graph.len() as u64)?;
     let (ignored, sorted) = (vec![false; graph.len()], only_sorted(fragment));
     let mut groups = groups(graph, &first_colours(&draws, meter)?, &ignored);
     groups.extend((0..draws.len()).map(|at| vec![at]));
     groups.retain(|group| group.len() >= FEWEST || sorted[draws[group[0]].0.value.index()]);
     for group in groups {
-        meter.spend(30 * graph.len())?;
+        meter.spend(30 * graph.len() as u64)?;
         let Some(symmetry) = Symmetry::find(fragment, group.iter().map(|&at| draws[at].0).collect(), &ignored) else {
             continue;
         };
@@ -60,7 +60,7 @@ pub fn count_listed_dice(fragment: &Fragment, meter: &mut Meter) -> Result<Optio
         if graph.constant(roll.dice) != Some(dice) || !positions.into_iter().eq((0..dice).map(Some)) {
             continue;
         }
-        meter.spend(30 * graph.len())?;
+        meter.spend(30 * graph.len() as u64)?;
         let items = roll.reads.iter().map(|read| Item { value: read.node, guard: roll.guard }).collect();
         if let Some(symmetry) = Symmetry::find(fragment, items, &vec![false; graph.len()])
             && let Some(pooled) = pool(fragment, &symmetry, &roll.die.first, meter)?
@@ -81,7 +81,7 @@ fn plain_draw(graph: &Graph, value: Value) -> Option<(Item, &Arc<Odds>)> {
 fn first_colours(draws: &[(Item, &Arc<Odds>)], meter: &mut Meter) -> Result<Vec<(Value, u64)>> {
     let (mut dice, mut keys) = (Vec::<&Arc<Odds>>::new(), Vec::new());
     for &(item, odds) in draws {
-        meter.spend(4 * dice.len() + odds.outcomes.len())?;
+        meter.spend(4 * dice.len() as u64 + odds.outcomes.len() as u64)?;
         let die = dice.iter().position(|die| Arc::ptr_eq(die, odds) || are_alike(die, odds)).unwrap_or(dice.len());
         dice.resize(dice.len().max(die + 1), odds);
         keys.push((die as u64, item.guard));

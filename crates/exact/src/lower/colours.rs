@@ -2,18 +2,10 @@
 //! is a hash of all that is worked out from it. A guess is only acted on once [`super::symmetry`] has proved it.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, Hash};
-
-use rustc_hash::FxBuildHasher;
 
 use super::totals::parts;
+use crate::graph::hash::stable_hash;
 use crate::graph::{Graph, Pure, Value};
-
-fn mix(of: impl Hash) -> u64 {
-    // Colours are added up, and a sum of plain multiplicative hashes would collide.
-    let hash = FxBuildHasher.hash_one(of);
-    (hash ^ (hash >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(31)
-}
 
 /// Sets of positions among `items`, which start with these colours. Uses by the `ignored` nodes do not count.
 ///
@@ -27,15 +19,15 @@ pub fn groups(graph: &Graph, items: &[(Value, u64)], ignored: &[bool]) -> Vec<Ve
         if graph[user].args.iter().all(|arg| shapes[arg.index()].is_none()) {
             continue;
         }
-        let shape_of = |arg: Value| shapes[arg.index()].unwrap_or_else(|| mix(graph.constant(arg)));
+        let shape_of = |arg: Value| shapes[arg.index()].unwrap_or_else(|| stable_hash(graph.constant(arg)));
         let mut shape = 0u64;
         for (arg, role) in roles(graph, user) {
-            shape = shape.wrapping_add(mix((role, shape_of(arg))));
+            shape = shape.wrapping_add(stable_hash((role, shape_of(arg))));
             uses.extend(shapes[arg.index()].map(|_| (arg, user, role)));
         }
         shapes[user.index()] = Some(match graph.pure_op(user) {
-            Some(Pure::Sum(constant, _)) => mix((shape, constant)),
-            pure => mix((shape, pure)),
+            Some(Pure::Sum(constant, _)) => stable_hash((shape, constant)),
+            pure => stable_hash((shape, pure)),
         });
     }
 
@@ -44,7 +36,7 @@ pub fn groups(graph: &Graph, items: &[(Value, u64)], ignored: &[bool]) -> Vec<Ve
         for &(arg, user, role) in of_user {
             let identities = [None, (of_user.len() > 2).then_some(user)];
             for (colours, identity) in colours.iter_mut().zip(identities) {
-                let colour = mix((colours[user.index()], shapes[user.index()], role, identity));
+                let colour = stable_hash((colours[user.index()], shapes[user.index()], role, identity));
                 colours[arg.index()] = colours[arg.index()].wrapping_add(colour);
             }
         }

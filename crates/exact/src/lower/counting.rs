@@ -14,8 +14,8 @@ use crate::graph::{Fragment, Graph, ONE, Pure, Term, Value, ZERO};
 use crate::stop::Result;
 
 /// The most nodes to make in working out what each outcome, or each pair of classes, counts for.
-const MOST_NODES: usize = 1_500_000;
-const WORK_A_NODE: usize = 150;
+const MOST_NODES: u64 = 1_500_000;
+const WORK_A_NODE: u64 = 150;
 
 /// An item, and the position among the outcomes of what it shows. One past the last means that its guard is false.
 type Case = (usize, usize);
@@ -43,18 +43,18 @@ impl<'a> Counting<'a> {
         outcomes: &'a [i64],
         meter: &mut Meter,
     ) -> Result<Option<Self>> {
-        let of_first = |free: Free| symmetry.free.iter().filter(|&&own| own == free).count();
-        let singles = outcomes.len() * (of_first(Free::One(0)) + symmetry.totals.len());
+        let of_first = |free: Free| symmetry.free.iter().filter(|&&own| own == free).count() as u64;
+        let singles = outcomes.len() as u64 * (of_first(Free::One(0)) + symmetry.totals.len() as u64);
         if singles > MOST_NODES {
             return Ok(None);
         }
-        meter.spend(WORK_A_NODE * (singles + fragment.graph.len()))?;
+        meter.spend(WORK_A_NODE * (singles + fragment.graph.len() as u64))?;
         let (classes, spans, counts, known) = Default::default();
         let fragment = fragment.clone();
         let mut counting = Self { fragment, symmetry, outcomes, classes, spans, is_nested: false, counts, known };
         counting.classify();
         let inner = symmetry.totals.keys().filter(|total| symmetry.free[total.index()] == Free::One(0)).count();
-        let pairs = counting.classes.len().pow(2).saturating_mul(2 * of_first(Free::Two(0, 1)) + inner);
+        let pairs = (counting.classes.len() as u64).pow(2).saturating_mul(2 * of_first(Free::Two(0, 1)) + inner as u64);
         if pairs > MOST_NODES {
             return Ok(None);
         }

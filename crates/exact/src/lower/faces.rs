@@ -32,7 +32,7 @@ pub fn multinomial(graph: &mut Graph, guard: Value, dice: Value, weights: &[f64]
 /// Where a pool is only counted, faces that every count treats alike are one class, and the classes come in the
 /// order in which they are first counted. Otherwise each face is a class, and the highest comes first.
 pub fn draw_faces(graph: &mut Graph, plain: &Plain, reads: &[Read], meter: &mut Meter) -> Result<Counts> {
-    meter.spend(plain.die.outcomes.len() * (50 + reads.len()))?;
+    meter.spend(plain.die.outcomes.len() as u64 * (50 + reads.len() as u64))?;
     let counted: Option<Vec<Range>> = reads.iter().map(|read| read.faces(graph)).collect();
     let mut classes: Vec<(i64, f64)> = plain.die.outcomes.iter().rev().copied().collect();
     if let Some(counted) = counted {

@@ -84,20 +84,22 @@ fn count_among(fragment: &Fragment, drawn: &[Card], meter: &mut Meter) -> Result
     let (graph, first) = (&fragment.graph, drawn[0]);
     let mut ignored = vec![false; graph.len()];
     drawn[1..].iter().flat_map(|card| [card.source, card.deck]).for_each(|value| ignored[value.index()] = true);
-    meter.spend(60 * graph.len())?;
+    meter.spend(60 * graph.len() as u64)?;
     let colours: Vec<(Value, u64)> = drawn.iter().map(|card| (card.kind, 0)).collect();
     let kinds: Vec<i64> = (0..first.kinds as i64).collect();
     let groups = groups(graph, &colours, &ignored);
     let is_alone = |at: &usize| groups.iter().all(|group| group.len() == 1 || !group.contains(at));
     for hand in groups.iter().filter(|hand| hand.len() > 1) {
-        meter.spend(30 * graph.len())?;
+        meter.spend(30 * graph.len() as u64)?;
         let moved = (hand[0]..drawn.len()).filter(is_alone).count();
         let items = hand.iter().map(|&at| Item { value: drawn[at].kind, guard: first.guard }).collect();
         if first.kinds.saturating_pow(moved as u32) <= MOST_MOVED
             && let Some(symmetry) = Symmetry::find(fragment, items, &ignored)
             && let Some(mut counting) = Counting::new(fragment, &symmetry, &kinds, meter)?
         {
-            meter.spend(counting.classes.len() * (first.kinds + 200) * (1 + drawn.len() - hand.len()))?;
+            meter.spend(
+                counting.classes.len() as u64 * (first.kinds as u64 + 200) * (1 + drawn.len() - hand.len()) as u64,
+            )?;
             let graph = &mut counting.fragment.graph;
             let others = Vec::from_iter((0..drawn.len()).filter(|at| !hand.contains(at)));
             let alone = others.iter().take_while(|at| is_alone(at)).count();

@@ -37,7 +37,7 @@ pub fn lower<'a>(fragment: &'a Fragment, cut: f64, meter: &mut Meter) -> Result<
 
 fn repeat(pass: Pass, fragment: &mut Cow<Fragment>, meter: &mut Meter) -> Result<()> {
     while let Some(changed) = pass(fragment, meter)? {
-        meter.spend(200 * changed.graph.len())?;
+        meter.spend(200 * changed.graph.len() as u64)?;
         *fragment = Cow::Owned(changed.tidied());
     }
     Ok(())

@@ -9,7 +9,7 @@ use oddsmith_program::{Binary, Range};
 use super::ranks::read_positions;
 use super::reads::{Read, Rolled, rolled};
 use super::totals::{Swaps, Totals, parts, rebuild};
-use crate::graph::{Fragment, Graph, Op, Pairs, Pure, Reading, Source, Term, Value};
+use crate::graph::{Fragment, Graph, Op, Pairs, Pure, Reading, Source, Term, Value, size};
 use crate::stop::Result;
 
 /// Fewer positions are quickly read a die at a time.
@@ -19,7 +19,7 @@ const MOST_TOTALS: u64 = 1_000_000;
 
 /// The position that a read of one roll is of.
 fn position(graph: &Graph, read: &Read) -> Option<usize> {
-    usize::try_from(graph.constant(read.a).filter(|_| read.reading == Reading::Nth && !read.shared)?).ok()
+    graph.constant(read.a).filter(|&at| at >= 0 && read.reading == Reading::Nth && !read.shared).map(size)
 }
 
 /// A pool's reads with their positions, if it is read in no other way.
@@ -64,9 +64,10 @@ fn by_position(fragment: &Fragment) -> Option<Fragment> {
 pub fn pair_two_pools(fragment: &Fragment, meter: &mut Meter) -> Result<Option<Fragment>> {
     let paired = pair_neighbours(fragment, meter)?;
     match paired.is_none().then(|| by_position(fragment)).flatten() {
-        Some(changed) => {
-            meter.spend(200 * changed.graph.len()).map_err(Into::into).and_then(|()| pair_neighbours(&changed, meter))
-        }
+        Some(changed) => meter
+            .spend(200 * changed.graph.len() as u64)
+            .map_err(Into::into)
+            .and_then(|()| pair_neighbours(&changed, meter)),
         None => Ok(paired),
     }
 }
@@ -75,7 +76,7 @@ fn pair_neighbours(fragment: &Fragment, meter: &mut Meter) -> Result<Option<Frag
     let graph = &fragment.graph;
     let pools: Vec<_> = rolled(graph).into_iter().filter_map(|pool| Some((positions(graph, &pool)?, pool))).collect();
     for ((of_a, a), (of_b, b)) in pools.iter().zip(pools.iter().skip(1)) {
-        meter.spend(50 * graph.len())?;
+        meter.spend(50 * graph.len() as u64)?;
         if let Some(paired) = pair(fragment, [a, b], &[&of_a[..], of_b].concat()) {
             return Ok(Some(paired));
         }

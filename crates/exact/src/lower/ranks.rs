@@ -7,7 +7,7 @@ use std::sync::Arc;
 use oddsmith_program::{Binary, Range};
 
 use super::reads::{Plain, Read};
-use crate::graph::{Draw, Graph, ListOp, ONE, Op, Pure, Reading, Source, Term, Value, ZERO, size};
+use crate::graph::{Draw, Graph, ListOp, ONE, Op, Pure, Reading, Source, Term, Value, ZERO, index, size};
 
 const MOST_POSITIONS: i64 = 500;
 
@@ -52,7 +52,7 @@ pub fn draw_positions(graph: &mut Graph, plains: &[Plain], most: i64, reads: &[R
 /// `dice` says for each position whether there is a die, and what it shows.
 pub fn read_positions(graph: &mut Graph, Read { reading, a, b, .. }: Read, dice: &[(Value, Value)]) -> Value {
     if let (Reading::Nth, Some(at)) = (reading, graph.constant(a)) {
-        return usize::try_from(at).ok().and_then(|at| dice.get(at)).map_or(ZERO, |&(_, die)| die);
+        return dice.get(index(at)).map_or(ZERO, |&(_, die)| die);
     }
     let (mut terms, mut list) = (Vec::new(), ZERO);
     for (position, &(present, die)) in (0..).zip(dice) {

@@ -41,10 +41,10 @@ pub fn draw_rolls(fragment: &Fragment, cut: f64, meter: &mut Meter) -> Result<Op
             }
         }
         graph.values().skip(before).for_each(|value| graph.describe(value, Range::ANY, name));
-        meter.spend(200 * (graph.len() - before))?;
+        meter.spend(200 * (graph.len() - before) as u64)?;
     }
     for (read, counts) in by_face.into_values() {
-        meter.spend(500 * counts.len())?;
+        meter.spend(500 * counts.len() as u64)?;
         let value = read_counts(graph, read, counts);
         graph.replace(read.node, value);
     }

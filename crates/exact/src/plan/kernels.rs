@@ -41,7 +41,7 @@ pub fn plan(
     let mut acts: Vec<Option<Act>> = acts.into_iter().map(Some).collect();
     let mut replacements = Vec::new();
     for kernel in kernels {
-        meter.spend(3000 + 300 * kernel.members.len())?;
+        meter.spend(3000 + 300 * kernel.members.len() as u64)?;
         let members = kernel.members.iter().filter_map(|&place| acts[place].take()).collect();
         replacements.push((kernel.members[0], kernel.isolate(members, depth, registers, meter)?));
     }
@@ -122,7 +122,7 @@ impl Usage {
                 }
             }
         }
-        meter.spend(100 * window.kernel.end.saturating_sub(start))?;
+        meter.spend(100 * window.kernel.end.saturating_sub(start) as u64)?;
         let Some(end) = best else { return Ok(None) };
         if end != window.kernel.end || window.kernel.members.last().is_some_and(|&last| last >= end) {
             window = Window::new(self, registers, start);

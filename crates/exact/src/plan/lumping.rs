@@ -31,9 +31,9 @@ pub fn with_loops_lumped(fragment: &Fragment, meter: &mut Meter) -> Result<Optio
                 _ => None,
             };
             let Some((node, body)) = fragment.graph.values().filter_map(body).nth(done) else { break };
-            meter.spend(10 * fragment.graph.len() + 40 * body.round.graph.len())?;
+            meter.spend(10 * fragment.graph.len() as u64 + 40 * body.round.graph.len() as u64)?;
             if let Some(changed) = pass(fragment, node, body) {
-                meter.spend(200 * (changed.graph.len() + body.round.graph.len()))?;
+                meter.spend(200 * (changed.graph.len() as u64 + body.round.graph.len() as u64))?;
                 lumped = Some(changed.tidied());
             }
         }

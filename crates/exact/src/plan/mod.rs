@@ -105,7 +105,7 @@ pub fn plan(fragment: &Fragment, recording: bool, engine: &mut Engine) -> Result
     let solved = modules::with_modules_solved(fragment, engine)?;
     let fragment = lower(solved.as_ref().unwrap_or(fragment), engine.cut, &mut engine.meter)?;
     let graph = &fragment.graph;
-    engine.meter.spend(2000 + 600 * graph.len())?;
+    engine.meter.spend(2000 + 600 * graph.len() as u64)?;
     let mut registers = Registers::of(graph);
     let acts = acts(graph, &mut registers, recording, engine)?;
     let acts = order::ordered(acts, &fragment, &registers);

@@ -6,12 +6,12 @@
 //! the one thing that it may share.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 
 use oddsmith_program::{Odds, Range};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::plan;
+use crate::graph::hash::stable_hash;
 use crate::graph::{Draw, Fragment, Graph, ONE, Op, Pure, Source, Term, Value, ZERO};
 use crate::run::Engine;
 use crate::stop::{Result, Stop};
@@ -53,7 +53,7 @@ pub fn with_modules_solved(fragment: &Fragment, engine: &mut Engine) -> Result<O
     }
     let (dominators, mut modules) = (post_dominators(fragment), Vec::new());
     for guard in BTreeSet::from_iter(starts.iter().map(|&start| graph[start].args[0])) {
-        engine.meter.spend(8 * graph.len())?;
+        engine.meter.spend(8 * graph.len() as u64)?;
         modules.extend(find(graph, guard, &dominators));
     }
     // A value that is used once is added in as it is drawn, which is as quick.
@@ -69,7 +69,7 @@ pub fn with_modules_solved(fragment: &Fragment, engine: &mut Engine) -> Result<O
             continue;
         }
         let nodes = module.nodes(graph);
-        engine.meter.spend(100 * nodes.len())?;
+        engine.meter.spend(100 * nodes.len() as u64)?;
         let sources: Vec<Value> = nodes.iter().copied().filter(|&value| is_source(graph, value)).collect();
         if matches!(sources[..], [only] if matches!(graph[only].op, Op::Random(Source::Draw(Draw::Odds(_))))) {
             continue;
@@ -130,7 +130,7 @@ fn find(graph: &Graph, guard: Value, dominators: &[usize]) -> Vec<Module> {
                 (own.is_random, own.reach) = (true, own.reach.max(of_arg.reach).max(dominators[arg.index()]));
             }
         }
-        own.shape = FxBuildHasher.hash_one((own.shape, std::mem::discriminant(&node.op), graph.constant(value)));
+        own.shape = stable_hash((own.shape, std::mem::discriminant(&node.op), graph.constant(value)));
         // What is drawn outside the branch belongs to that outer guard.
         let is_outside = draws && node.args[0] != guard && graph.constant(node.args[0]).is_some();
         closed.push((!is_outside).then_some(own));

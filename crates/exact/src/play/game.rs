@@ -18,7 +18,7 @@ pub struct Part<'a> {
     pub places: Range<usize>,
     pub states: &'a [u32],
     /// The work of going through it once.
-    pub work: usize,
+    pub work: u64,
 }
 
 impl Part<'_> {
@@ -132,8 +132,8 @@ impl<'p> Game<'p> {
 
         let outcomes = plan.run(count, inputs, engine)?;
         let targets = self.space.enter_all(&outcomes, engine)?;
-        engine.meter.spend(500 + 10 * targets.len())?;
-        engine.hold(size_of::<Edge>() * targets.len() + 12 * count)?;
+        engine.meter.spend(500 + 10 * targets.len() as u64)?;
+        engine.hold(Edge::BYTES * targets.len() as u64 + 12 * count as u64)?;
         self.spans.resize(self.space.len(), (0, 0));
         if rival.is_some() {
             self.widths.resize(self.space.len(), 0);

@@ -238,7 +238,7 @@ impl<'a, 'p> Recurring<'a, 'p> {
     fn ends(&self, is_forced: bool, meter: &mut Meter) -> Result<bool> {
         let (mut leaves, mut stuck) = (vec![false; self.matrices.len()], Vec::from_iter(0..self.matrices.len()));
         loop {
-            meter.spend(20 * stuck.len())?;
+            meter.spend(20 * stuck.len() as u64)?;
             let before = stuck.len();
             stuck.retain(|&at| {
                 let (matrix, start) = self.matrices[at];

@@ -131,7 +131,7 @@ fn split(variables: &[Variable], best: &Variable, situations: &[Situation], mete
         vec![Region { bounds: vec![(None, None); variables.len()], sorted: variables.iter().map(in_order).collect() }];
     let mut rules = Vec::new();
     while let Some(Region { bounds, sorted }) = open.pop() {
-        meter.spend(variables.len() * (15 * sorted[0].len() + 2 * best.values.len() + 100))?;
+        meter.spend(variables.len() as u64 * (15 * sorted[0].len() as u64 + 2 * best.values.len() as u64 + 100))?;
         let cuts = sorted
             .iter()
             .zip(variables)
@@ -215,7 +215,7 @@ fn rule(conditions: Vec<Condition>, rows: &[u32], best: &Variable, situations: &
 }
 
 fn map(across: &Variable, up: &Variable, best: &Variable) -> Option<PolicyMap> {
-    let mut cells = vec![None; Some(across.values.len() * up.values.len()).filter(|&cells| cells <= MOST_CELLS)?];
+    let mut cells = vec![None; across.values.len().checked_mul(up.values.len()).filter(|&cells| cells <= MOST_CELLS)?];
     for ((&x, &y), &option) in across.ranks.iter().zip(&up.ranks).zip(&best.ranks) {
         cells[y as usize * across.values.len() + x as usize] = Some(option as usize);
     }

@@ -15,7 +15,7 @@ use crate::chain::{Chain, Components, Cycle, Edge};
 use crate::stop::{Result, Stop};
 
 /// How many sweeps to spend on a first guess at the strategy.
-const GUESSES: usize = 4;
+const GUESSES: u64 = 4;
 
 /// The most that a value may be out by, as a share of the values around it, where it was only approached.
 const MOST_ERROR: f64 = 1e-7;
@@ -71,14 +71,14 @@ impl<'p> Strategy<'p> {
                     if self.is_secret(state) {
                         let matrix = Matrix::of(&self.game, state);
                         matrix.payoffs(&self.game, &self.values, self.sign, &mut payoffs);
-                        meter.spend(100 + 10 * payoffs.len())?;
+                        meter.spend(100 + 10 * payoffs.len() as u64)?;
                         let solution = solver.solve(oddsmith_matrix::Game::new(&payoffs, matrix.columns));
                         self.mix(state, Mixed { matrix, chances: [&solution.rows[..], &solution.columns].concat() });
                     }
                     self.choose(state)
                 }
                 _ => {
-                    let work = states.iter().map(|&state| 5 + 2 * self.game.edges(state).len()).sum();
+                    let work = states.iter().map(|&state| 5 + 2 * self.game.edges(state).len() as u64).sum();
                     let part = Part { components: &components, places, states, work };
                     match states.iter().any(|&state| self.is_secret(state)) {
                         true => self.solve_secret_cycle(&part, &mut solver, meter)?,
@@ -245,7 +245,7 @@ impl<'p> Strategy<'p> {
         let (mut leaves, mut stuck) = (vec![false; part.states.len()], Vec::from_iter(0..part.states.len()));
         let mut forcing = false;
         while !stuck.is_empty() {
-            meter.spend(20 * stuck.len())?;
+            meter.spend(20 * stuck.len() as u64)?;
             let before = stuck.len();
             stuck.retain(|&place| {
                 let state = part.states[place];

@@ -166,7 +166,7 @@ impl<'p> Stretches<'p> {
         outputs.extend(rewards.iter().map(|reward| reward.value));
         let slots = self.slots_behind(&outputs);
         let fragment = self.lifter.cut(&self.inputs(&slots), &outputs, &[], meter)?;
-        meter.spend((300 + 10 * slots.len()) * fragment.graph.len())?;
+        meter.spend((300 + 10 * slots.len() as u64) * fragment.graph.len() as u64)?;
 
         let (mut keys, mut worths) = (BTreeSet::from_iter(self.places[place].keys.iter().copied()), BTreeMap::new());
         for (&slot, &input) in slots.iter().zip(&fragment.inputs) {

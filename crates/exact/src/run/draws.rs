@@ -38,7 +38,7 @@ pub fn push(draw: &Draw, args: &[i64], outcomes: &mut Outcomes, engine: &mut Eng
         Draw::KeptSum(die) => Cut { odds: kept_sum(die, count(0), count(1)..count(2), &mut engine.meter)?, lost: 0.0 },
         _ => Cut { odds: Odds { outcomes: plain(draw, args, engine)? }, lost: 0.0 },
     };
-    engine.meter.spend(100 + 10 * odds.outcomes.len())?;
+    engine.meter.spend(100 + 10 * odds.outcomes.len() as u64)?;
     for (value, chance) in odds.outcomes.into_iter().filter(|&(_, chance)| chance > 0.0) {
         outcomes.push(&[value], chance);
     }
@@ -74,12 +74,13 @@ fn plain(draw: &Draw, args: &[i64], engine: &mut Engine) -> Result<Vec<(i64, f64
             hits(weights[1], weights[0])?
         }
         Draw::Share { classes, class } => {
-            engine.meter.spend(2 * classes.len())?;
+            engine.meter.spend(2 * classes.len() as u64)?;
             let deck = engine.lists.items(args[0]);
             let cards = |order| classes.iter().zip(&deck).filter(move |(of, _)| (*of).cmp(class) == order);
             let [wanted, others] = [(Ordering::Equal, args[2]), (Ordering::Greater, args[3])].map(|(order, gone)| {
                 cards(order).fold(gone.saturating_neg(), |sum, (_, &count)| count.max(0).saturating_add(sum)).max(0)
             });
+            engine.meter.room(args[1].clamp(0, wanted) as u64)?;
             hypergeometric(args[1].max(0), wanted, others)
         }
         Draw::Continuous => return Err(Stop::NotDiscrete),

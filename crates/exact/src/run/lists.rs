@@ -9,7 +9,7 @@ use oddsmith_program::order;
 use rustc_hash::FxBuildHasher;
 
 use super::Table;
-use crate::graph::ListOp;
+use crate::graph::{ListOp, index, size};
 use crate::stop::Result;
 
 /// The empty list is number 0, and so is any number that is junk.
@@ -22,13 +22,13 @@ pub struct Lists {
 }
 
 fn stored<'a>(bytes: &'a [u8], ends: &[usize], list: i64) -> &'a [u8] {
-    let place = (list as usize).wrapping_sub(1);
+    let place = index(list.wrapping_sub(1));
     ends.get(place).map_or(&[1], |&end| &bytes[place.checked_sub(1).map_or(0, |before| ends[before])..end])
 }
 
 impl Lists {
-    pub fn bytes(&self) -> usize {
-        self.bytes.len() + 20 * self.ends.len()
+    pub fn bytes(&self) -> u64 {
+        self.bytes.len() as u64 + 20 * self.ends.len() as u64
     }
 
     /// Makes `items` those of a list.
@@ -48,8 +48,8 @@ impl Lists {
 
     pub fn item(&self, list: i64, at: i64) -> i64 {
         match stored(&self.bytes, &self.ends, list) {
-            [1, small @ ..] => small.get(at as usize).map_or(0, |&byte| (byte as i8).into()),
-            wide => wide[1..].as_chunks().0.get(at as usize).map_or(0, |&bytes| i64::from_ne_bytes(bytes)),
+            [1, small @ ..] => small.get(index(at)).map_or(0, |&byte| (byte as i8).into()),
+            wide => wide[1..].as_chunks().0.get(index(at)).map_or(0, |&bytes| i64::from_ne_bytes(bytes)),
         }
     }
 
@@ -88,7 +88,7 @@ impl Lists {
         results: &mut Vec<i64>,
         meter: &mut Meter,
     ) -> Result<()> {
-        meter.spend(8 * count)?;
+        meter.spend(8 * count as u64)?;
         if *op == ListOp::Load {
             results.extend(args[0].iter().zip(args[1]).map(|(&list, &at)| self.item(list, at)));
             return Ok(());
@@ -98,9 +98,12 @@ impl Lists {
         for (row, id) in ids.into_iter().enumerate() {
             if id as usize == distinct.len() {
                 let args = [0, 1, 2].map(|at| args.get(at).map_or(0, |arg| arg[row]));
+                if *op == ListOp::Put {
+                    meter.room(size(args[2]) as u64)?;
+                }
                 self.read(args[0], &mut items);
                 distinct.push(self.work_out(op, args, &mut items));
-                meter.spend(40 + items.len())?;
+                meter.spend(40 + items.len() as u64)?;
             }
             results.push(distinct[id as usize]);
         }
@@ -115,13 +118,13 @@ impl Lists {
             ListOp::Array(given) => items.extend_from_slice(given),
             ListOp::Vacant(word, len) => items.resize(*len, *word),
             ListOp::Load => return self.item(list, a),
-            ListOp::Store => items.get_mut(a as usize).into_iter().for_each(|item| *item = b),
-            ListOp::Adjust => items.get_mut(a as usize).into_iter().for_each(|item| *item = item.saturating_add(b)),
+            ListOp::Store => items.get_mut(index(a)).into_iter().for_each(|item| *item = b),
+            ListOp::Adjust => items.get_mut(index(a)).into_iter().for_each(|item| *item = item.saturating_add(b)),
             ListOp::Order { real } => *items = order(items, a, *real),
             ListOp::Put if b <= 0 => return list,
             ListOp::Put => {
                 let at = items.partition_point(|&die| die > a);
-                items.splice(at..at, std::iter::repeat_n(a, b as usize));
+                items.splice(at..at, std::iter::repeat_n(a, size(b)));
             }
             ListOp::Join => {
                 items.extend(self.items(a));

@@ -34,7 +34,7 @@ pub use table::Table;
 pub const MOST_STATES: usize = 20_000_000;
 
 /// The most bytes in states, moves and lists. With the slack of growing vectors, a run stays within 1 GB.
-const MOST_BYTES: usize = 640 << 20;
+const MOST_BYTES: u64 = 640 << 20;
 
 /// A plan is measured no further than so many outcomes.
 const MOST_MEASURED: usize = 100_000;
@@ -50,7 +50,7 @@ pub struct Engine<'a> {
     pub endless: Option<Site>,
     /// What is being solved and the work before it, until it has been sampled for signs that it is hopeless.
     pub unsampled: Option<(Rc<Fragment>, u64)>,
-    bytes: usize,
+    bytes: u64,
     /// Room for the values of one stage.
     places: Vec<Vec<i64>>,
 }
@@ -69,17 +69,17 @@ impl<'a> Engine<'a> {
     }
 
     /// Whether there is memory for so many more bytes.
-    pub fn fits(&self, bytes: usize) -> Result<()> {
+    pub fn fits(&self, bytes: u64) -> Result<()> {
         if bytes.saturating_add(self.bytes + self.lists.bytes()) > MOST_BYTES { Err(Stop::too_large()) } else { Ok(()) }
     }
 
     /// Accounts for memory that is kept.
-    pub fn hold(&mut self, bytes: usize) -> Result<()> {
+    pub fn hold(&mut self, bytes: u64) -> Result<()> {
         self.bytes += bytes;
         self.fits(0)
     }
 
-    pub fn free(&mut self, bytes: usize) {
+    pub fn free(&mut self, bytes: u64) {
         self.bytes = self.bytes.saturating_sub(bytes);
     }
 
@@ -131,7 +131,7 @@ impl Plan {
             rows = stage.run(&mut rows, count, &mut Vec::new(), engine)?;
             let kept = (1..stage.kept.len()).filter(|&column| Some(column - 1) != stage.gain);
             let (states, _) = rows.projected(&Vec::from_iter(kept.map(Arg::Column)))?;
-            engine.meter.spend(rows.len() * (10 + stage.kept.len()))?;
+            engine.meter.spend(rows.len() as u64 * (10 + stage.kept.len() as u64))?;
             sizes.push((rows.len(), states.len()));
             if rows.len() > MOST_MEASURED {
                 break;
@@ -156,8 +156,10 @@ impl Plan {
             rows = next.map_err(|stop| stop.crowded(rows.len(), rows.widest(&stage.names), None))?;
             most = most.max(rows.len());
         }
-        self.batch = (IN_CACHE * origins / most).clamp(1, 4 * self.batch.min(IN_CACHE / 4));
-        engine.fits(rows.bytes() + 8 * rows.len() * self.stages.last().map_or(0, |last| last.kept.len()))?;
+        let fitting = IN_CACHE as u64 * origins as u64 / most as u64;
+        self.batch = fitting.clamp(1, IN_CACHE.min(4 * self.batch) as u64) as usize;
+        engine
+            .fits(rows.bytes() + 8 * rows.len() as u64 * self.stages.last().map_or(0, |last| last.kept.len() as u64))?;
         Ok(Outcomes::by_origin(rows, origins, leaks))
     }
 }

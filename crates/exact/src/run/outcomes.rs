@@ -54,8 +54,8 @@ impl Outcomes {
         self.ends.len()
     }
 
-    pub fn bytes(&self) -> usize {
-        8 * self.chances.len() * (1 + self.columns.len()) + 4 * self.ends.len() + 16 * self.leaks.len()
+    pub fn bytes(&self) -> u64 {
+        (8 * self.chances.len() * (1 + self.columns.len()) + 4 * self.ends.len() + 16 * self.leaks.len()) as u64
     }
 
     #[inline]

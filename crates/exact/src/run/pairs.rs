@@ -32,8 +32,8 @@ impl Paired {
     pub fn push(&mut self, args: &[i64], outcomes: &mut Outcomes, engine: &mut Engine) -> Result<()> {
         let [a, b] = [0, 1].map(|side| Pool { die: &self.pairs.dice[side].first, dice: size(args[side]) });
         let (faces_b, positions) = (b.die.outcomes.len(), self.pairs.positions);
-        let pairs = a.die.outcomes.len() * faces_b;
-        engine.meter.room((pairs * (args.len() + self.pairs.scores.outputs.len())) as u64)?;
+        let pairs = engine.meter.room(a.die.outcomes.len() as u64 * faces_b as u64)?;
+        engine.meter.room(pairs as u64 * (args.len() + self.pairs.scores.outputs.len()) as u64)?;
         let mut inputs: Vec<Vec<i64>> = vec![
             (0..pairs).map(|pair| a.die.outcomes[pair / faces_b].0).collect(),
             (0..pairs).map(|pair| b.die.outcomes[pair % faces_b].0).collect(),
@@ -52,6 +52,8 @@ impl Paired {
         let step = scores.iter().flatten().fold(0, |step, &score| gcd(step, score)).max(1);
         let scored =
             scores.iter().rposition(|scores| scores.iter().any(|&score| score != 0)).map_or(0, |last| last + 1);
+        let most = scores.iter().map(|scores| scores.iter().max().map_or(0, |most| most / step)).sum::<i64>();
+        engine.meter.room(most as u64)?;
         let score = |position: usize, x, y| (scores[position][x * faces_b + y] / step) as usize;
         let totals = paired_score([a, b], scored, score, &mut engine.meter)?;
         for (total, chance) in (0..).zip(totals).filter(|&(_, chance)| chance > 0.0) {

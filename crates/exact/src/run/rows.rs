@@ -52,16 +52,15 @@ impl Rows {
         self.weights.len()
     }
 
-    pub fn bytes(&self) -> usize {
-        8 * self.len()
-            + match &self.columns {
-                Columns::Plain(columns) => 8 * self.len() * columns.len(),
-                Columns::Merged(table, _) => table.bytes(),
-            }
+    pub fn bytes(&self) -> u64 {
+        match &self.columns {
+            Columns::Plain(columns) => 8 * self.len() as u64 * (1 + columns.len() as u64),
+            Columns::Merged(table, _) => 8 * self.len() as u64 + table.bytes(),
+        }
     }
 
     /// Adds states, and gives the work that this took beyond the usual.
-    pub fn add(&mut self, columns: &[&[i64]], weights: &[f64]) -> Result<usize> {
+    pub fn add(&mut self, columns: &[&[i64]], weights: &[f64]) -> Result<u64> {
         match &mut self.columns {
             Columns::Plain(own) => {
                 own.iter_mut().zip(columns).for_each(|(own, new)| own.extend_from_slice(new));

@@ -54,7 +54,7 @@ impl Engine<'_> {
         };
         let mut engine = Engine::metered(self.meter.aside(u64::MAX), self.cut);
         let mut plan = plan(&fragment, false, &mut engine)?;
-        self.meter.spend(engine.meter.spent() as usize)?;
+        self.meter.spend(engine.meter.spent())?;
         let (mut trials, mut work) = (FIRST_TRIALS, FIRST_WORK.max(engine.meter.spent() * TIMES_PLANNING));
         loop {
             let shows = (trials as u64).pow(2) / SURE;
@@ -62,7 +62,7 @@ impl Engine<'_> {
             // Half of what is allowed is left for the solve.
             engine.meter = self.meter.aside(work.min(MOST_WORK).min(self.meter.left() / 2));
             let verdict = sampler.run(&mut plan, trials, Vec::new(), true, &mut engine);
-            self.meter.spend(engine.meter.spent() as usize)?;
+            self.meter.spend(engine.meter.spent())?;
             match sampler.found {
                 Found::Nothing => return Ok(()),
                 Found::Many(limit) => {
@@ -123,7 +123,9 @@ impl Sampler {
             Chance::Draw(..) | Chance::Pairs(..) => {
                 let (lists, outcomes) = chance.draw(rows, args, stage, engine)?;
                 let picked = lists.iter().map(|&list| self.pick(outcomes, list)).collect::<Option<Vec<u32>>>();
-                engine.meter.spend(lists.iter().map(|&list| 5 + outcomes.list(list as usize).len() / 2).sum())?;
+                engine
+                    .meter
+                    .spend(lists.iter().map(|&list| 5 + outcomes.list(list as usize).len() as u64 / 2).sum())?;
                 return stage.follow(rows, outcomes, &picked.ok_or_else(Stop::too_large)?, engine);
             }
         };
@@ -154,7 +156,7 @@ impl Sampler {
     ) -> Result<()> {
         let work = round.map_or(1, |(Plan { stages, .. }, _)| {
             let ways = (stages.len() as u64 / DRAWS_A_WAY).clamp(WAYS[0], WAYS[1]);
-            stages.iter().map(|stage| ways * stage.work(1) as u64).sum()
+            stages.iter().map(|stage| ways * stage.work(1)).sum()
         });
         let (trials, limit) = (states.first().map_or(0, Vec::len), (MOST_STATES as u64).min(self.work / work));
         if (trials as u64).pow(2) / 2 <= self.shows {

@@ -4,7 +4,7 @@ use oddsmith_dice::TINY;
 use oddsmith_program::{Range, Slot};
 
 use super::rows::CHUNK;
-use super::{Arg, Chance, Engine, Leak, Outcomes, Rows, Step, Table};
+use super::{Arg, Chance, Engine, Leak, MOST_STATES, Outcomes, Rows, Step, Table};
 use crate::stop::Result;
 
 const MOST_UNMERGED: usize = 100_000;
@@ -42,7 +42,7 @@ struct Chunk {
 impl Stage {
     /// Gives the states that follow `rows`, and adds to the `leaks` of the inputs that they came from.
     pub fn run(&mut self, rows: &mut Rows, origins: usize, leaks: &mut Vec<Leak>, engine: &mut Engine) -> Result<Rows> {
-        engine.meter.spend(500 + 20 * self.places)?;
+        engine.meter.spend(500 + 20 * self.places as u64)?;
         let Some((mut chance, args)) = self.chance.take() else { return self.run_first(rows, origins, engine) };
         let drawn = chance.draw(rows, &args, self, engine);
         let next = drawn.and_then(|(lists, outcomes)| {
@@ -58,7 +58,7 @@ impl Stage {
     fn run_first(&self, rows: &Rows, origins: usize, engine: &mut Engine) -> Result<Rows> {
         // No two states from different inputs merge.
         let mut next = if origins == rows.len() { Rows::unmerged(self.kept.len()) } else { Rows::merged() };
-        engine.meter.spend(self.work(rows.len()))?;
+        engine.meter.spend(self.work(rows.len() as u64))?;
         for span in rows.chunks() {
             let weights = rows.weights[span.start as usize..span.end as usize].to_vec();
             let chunk = Chunk { rows: span.collect(), outcomes: Vec::new(), weights };
@@ -69,7 +69,7 @@ impl Stage {
 
     /// Takes each of `rows` on by the outcome that is `picked` for it, and merges none.
     pub fn follow(&self, rows: &Rows, outcomes: &Outcomes, picked: &[u32], engine: &mut Engine) -> Result<Rows> {
-        engine.meter.spend(500 + 20 * self.places + 2 * self.work(rows.len()))?;
+        engine.meter.spend(500 + 20 * self.places as u64 + 2 * self.work(rows.len() as u64))?;
         let mut next = Rows::unmerged(self.kept.len());
         for span in rows.chunks() {
             let picked = picked.get(span.start as usize..span.end as usize).unwrap_or_default().to_vec();
@@ -79,8 +79,8 @@ impl Stage {
         Ok(next)
     }
 
-    pub fn work(&self, states: usize) -> usize {
-        states.saturating_mul(4 + self.loads.len() + self.steps.len()) / 2
+    pub fn work(&self, states: u64) -> u64 {
+        states.saturating_mul((4 + self.loads.len() + self.steps.len()) as u64) / 2
     }
 
     fn split(
@@ -91,9 +91,11 @@ impl Stage {
         outcomes: &Outcomes,
         engine: &mut Engine,
     ) -> Result<Rows> {
-        let states: usize = lists.iter().map(|&list| outcomes.list(list as usize).len()).sum();
+        let states: u64 = lists.iter().map(|&list| outcomes.list(list as usize).len() as u64).sum();
         engine.meter.spend(self.work(states))?;
         engine.give_up_if_hopeless()?;
+        // All that follows only asks whether they are many.
+        let states = states.min(16 * MOST_STATES as u64) as usize;
         let room = states.min(CHUNK);
         let mut chunk = Chunk { rows: vec![0; room], outcomes: vec![0; room], weights: vec![0.0; room] };
         let merges = self.unmerged_runs == 0 || states > MOST_UNMERGED;
@@ -123,7 +125,7 @@ impl Stage {
             chunk.weights.truncate(filled);
             self.finish(&chunk, rows, outcomes, &mut next, engine)?;
         }
-        let in_vain = merges && states >= CHUNK / 2 && 16 * next.len() > 15 * states;
+        let in_vain = merges && states >= CHUNK / 2 && next.len() > states - states / 16;
         self.unmerged_runs = if in_vain { 8 } else { self.unmerged_runs.saturating_sub(1) };
         Ok(next.sealed())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use oddsmith_program::{Binary, Blame, Fault, MetricId, Policy, Range, Unary};
 
 use super::Engine;
-use crate::graph::Pure;
+use crate::graph::{Pure, item};
 use crate::stop::{Result, Stop};
 
 pub enum Job {
@@ -55,10 +55,10 @@ impl Step {
                 fold(op, &mut to, arg(1));
             }
             Job::Pure(Pure::Table(ref items)) => {
-                to.extend(arg(0).iter().map(|&at| items.get(at as usize).copied().unwrap_or(0)));
+                to.extend(arg(0).iter().map(|&at| item(items, at)));
             }
             Job::Pure(Pure::Follow(ref policy)) => {
-                engine.meter.spend(30 * weights.len())?;
+                engine.meter.spend(30 * weights.len() as u64)?;
                 follow(policy, &args(), &mut to);
             }
             Job::Pure(Pure::List(ref op)) => {

@@ -5,6 +5,8 @@
 
 use oddsmith_program::{Range, Slot};
 
+use crate::graph::hash::{SEED, mix};
+
 /// Where one column sits in a packed row.
 #[derive(Clone, Copy, Debug, Default)]
 struct Field {
@@ -35,11 +37,7 @@ impl Field {
 
 #[inline]
 fn hash(key: &[u64]) -> usize {
-    let mix = |hash: u64, word: &u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
-    };
-    key.iter().fold(0x243f_6a88_85a3_08d3, mix) as usize
+    key.iter().copied().fold(SEED, mix) as usize
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,8 +66,8 @@ impl Table {
         self.len
     }
 
-    pub fn bytes(&self) -> usize {
-        8 * self.keys.len() + 4 * self.index.len()
+    pub fn bytes(&self) -> u64 {
+        8 * self.keys.len() as u64 + 4 * self.index.len() as u64
     }
 
     /// The `names` of the columns that vary, those with most values first, and then any names beyond its columns.
@@ -81,13 +79,13 @@ impl Table {
     }
 
     /// The work of looking up so many rows.
-    pub fn work(&self, rows: usize) -> usize {
+    pub fn work(&self, rows: usize) -> u64 {
         let per_row = match self.bytes() {
             ..1_000_000 => 4,
             1_000_000..30_000_000 => 12,
             _ => 40,
         };
-        rows * (per_row + self.fields.len())
+        rows as u64 * (per_row + self.fields.len() as u64)
     }
 
     /// Puts the number of each of `count` rows in `ids`. New rows are numbered as they come.
