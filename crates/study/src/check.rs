@@ -5,10 +5,10 @@ use oddsmith_compile::{Room, Scenario};
 use oddsmith_program::{Interpreter, Program, Stmt, any};
 use oddsmith_syntax::Diagnostic;
 
-use crate::figure::Bench;
-use crate::lab::{Form, Purpose, compile, in_parallel, with_room};
+use crate::figure::Evaluator;
 use crate::plan::{Plan, Wanted};
-use crate::studies::rehearse;
+use crate::runner::{Form, Purpose, compile, in_parallel, with_room};
+use crate::studies::dry_run;
 use crate::{Error, Options, Result, Watch};
 
 const TRIALS_OF_A_TEST_THAT_ROLLS: u64 = 10_000;
@@ -25,9 +25,9 @@ pub fn check(scenario: &mut Scenario, watch: Watch) -> Result<Vec<TestResult>> {
     let options = Options::default();
     let wanted = Wanted::ask(scenario, &options, None)?;
     let plan = Plan::new(scenario, wanted)?;
-    let (lab, probes) = (rehearse(&plan, &options, watch)?, plan.asked_probes());
+    let (runner, probes) = (dry_run(&plan, &options, watch)?, plan.asked_probes());
     for point in plan.base_points() {
-        Bench::new(&lab, Purpose::Base)
+        Evaluator::new(&runner, Purpose::Base)
             .at(&point, |reader| compile(&plan, &reader.setup, &probes, &Room::default(), Form::Usual))?;
     }
     in_parallel(&plan.tree.tests, |test| match run_test(scenario, test, watch) {

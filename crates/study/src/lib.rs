@@ -1,6 +1,6 @@
 //! Runs an oddsmith scenario and answers its studies. It prints nothing and touches no file.
 //!
-//! A `plan` holds the questions. The `lab` runs the scenario at a point, once, and `statistics` puts
+//! A `plan` holds the questions. The `runner` runs the scenario at a point, once, and `statistics` puts
 //! intervals on what it finds. A `figure` is worked out from such runs, and `studies` are built on figures.
 //! `footing` finds what each of them rests on, and `explore` searches grids too large to go through.
 
@@ -9,9 +9,9 @@ mod error;
 mod explore;
 mod figure;
 mod footing;
-mod lab;
 mod options;
 mod plan;
+mod runner;
 mod seed;
 mod statistics;
 mod story;

@@ -2,7 +2,7 @@
 
 use plotters::style::RGBColor;
 
-use super::canvas::{Canvas, Key, Pen};
+use super::canvas::{Canvas, Key, TextStyle};
 use super::frame::{self, Scale};
 use super::{Chart, Spots, palette};
 use crate::data::grid::{Cell, Grid};
@@ -12,10 +12,10 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, is_tornado: bool) -> Spots {
     let grid = &chart.grid;
     let styles = frame::legend(canvas, chart, Key::Swatch);
     let names = frame::value_labels(&grid.down);
-    let name_room = Pen::LABEL.widest(&names).min(canvas.room() * 0.36).ceil();
+    let name_room = TextStyle::LABEL.widest(&names).min(canvas.room() * 0.36).ceil();
     let scale = scale(canvas, grid, name_room + 10.0, is_tornado);
     let thickness = if styles.len() == 1 || is_tornado { 20.0 } else { 15.0 };
-    canvas.text(&Pen::TICK.fit(&chart.measure, canvas.room()), (canvas.left(), canvas.y + 8.0), Pen::TICK);
+    canvas.text(&TextStyle::TICK.fit(&chart.measure, canvas.room()), (canvas.left(), canvas.y + 8.0), TextStyle::TICK);
     canvas.y += 22.0;
     let (top, has_whiskers, mut ys) = (canvas.y, chart.shows_intervals(), Vec::new());
     for (row, name) in names.iter().enumerate() {
@@ -24,12 +24,12 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, is_tornado: bool) -> Spots {
         let leftward = cells.iter().flatten().filter(|cell| cell.estimate.value < 0.0).count();
         let share_line = is_tornado && leftward <= 1 && cells.iter().flatten().count() - leftward <= 1;
         let bars_height = thickness * if share_line { 1.0 } else { cells.len() as f64 };
-        let lines = Pen::LABEL.wrap(name, name_room, 2);
+        let lines = TextStyle::LABEL.wrap(name, name_room, 2);
         let height = bars_height.max(15.0 * lines.len() as f64) + 9.0;
         let middle = canvas.y + height / 2.0;
         for (place, line) in lines.iter().enumerate() {
             let y = middle + 15.0 * (place as f64 + 0.5 - lines.len() as f64 / 2.0);
-            canvas.text(line, (canvas.left() + name_room, y), Pen::LABEL.right());
+            canvas.text(line, (canvas.left() + name_room, y), TextStyle::LABEL.right());
         }
         for (column, cell) in cells.iter().enumerate() {
             let y = middle - bars_height / 2.0 + thickness * if share_line { 0.5 } else { column as f64 + 0.5 };
@@ -38,7 +38,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, is_tornado: bool) -> Spots {
                     canvas.text(
                         &grid.brief(never),
                         (scale.at(0.0) + 5.0, y),
-                        Pen { color: styles[column].color, ..Pen::TICK },
+                        TextStyle { color: styles[column].color, ..TextStyle::TICK },
                     );
                 }
                 continue;
@@ -65,7 +65,7 @@ fn label(grid: &Grid, cell: &Cell, signed: bool) -> String {
 fn scale(canvas: &Canvas, grid: &Grid, indent: f64, signed: bool) -> Scale {
     let room = |leftward: bool| {
         let cells = grid.cells().filter(|cell| (cell.estimate.value < 0.0) == leftward);
-        let labels = cells.map(|cell| Pen::TICK.width(&label(grid, cell, signed)) + 8.0);
+        let labels = cells.map(|cell| TextStyle::TICK.width(&label(grid, cell, signed)) + 8.0);
         labels.fold(0.0, f64::max).min(canvas.room() * 0.3)
     };
     let (least, most) = grid.extent(|cell| cell.estimate.value.min(0.0), |cell| cell.estimate.value.max(0.0));
@@ -80,11 +80,11 @@ fn bar(canvas: &Canvas, scale: &Scale, cell: &Cell, label: &str, (y, thickness):
     let at = |value| scale.within(value);
     let (zero, end, low, high) = (at(0.0), at(cell.estimate.value), at(cell.estimate.low), at(cell.estimate.high));
     canvas.rectangle((zero.min(end), y - thickness / 2.0), (zero.max(end), y + thickness / 2.0), color);
-    let pen = Pen { color: palette::INK, ..Pen::TICK };
+    let text_style = TextStyle { color: palette::INK, ..TextStyle::TICK };
     if cell.estimate.value < 0.0 {
-        canvas.text(label, (low - 5.0, y), pen.right());
+        canvas.text(label, (low - 5.0, y), text_style.right());
     } else {
-        canvas.text(&pen.fit(label, canvas.right() - high - 4.0), (high + 5.0, y), pen);
+        canvas.text(&text_style.fit(label, canvas.right() - high - 4.0), (high + 5.0, y), text_style);
     }
 }
 

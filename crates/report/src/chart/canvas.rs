@@ -17,14 +17,14 @@ pub type Point = (f64, f64);
 
 /// How text is set. It is placed by the middle of its height.
 #[derive(Clone, Copy)]
-pub struct Pen {
+pub struct TextStyle {
     pub size: f64,
     pub color: RGBColor,
     pub bold: bool,
     pub align: HPos,
 }
 
-impl Pen {
+impl TextStyle {
     pub const LABEL: Self = Self { size: 13.0, color: palette::INK, bold: false, align: HPos::Left };
     pub const TICK: Self = Self { size: 12.0, color: palette::MUTED, ..Self::LABEL };
     pub const TITLE: Self = Self { size: 19.0, bold: true, ..Self::LABEL };
@@ -159,19 +159,19 @@ impl Canvas<'_> {
         let _ = self.area.draw(&Polygon::new(points.map(whole).collect::<Vec<_>>(), color.mix(opacity)));
     }
 
-    pub fn text(&self, text: &str, at: Point, pen: Pen) {
-        self.turned_text(text, (at.0, at.1 + pen.size * 0.08), pen, FontTransform::None);
+    pub fn text(&self, text: &str, at: Point, text_style: TextStyle) {
+        self.turned_text(text, (at.0, at.1 + text_style.size * 0.08), text_style, FontTransform::None);
     }
 
     /// Text that reads upwards.
-    pub fn upright_text(&self, text: &str, at: Point, pen: Pen) {
-        self.turned_text(text, at, pen, FontTransform::Rotate270);
+    pub fn upright_text(&self, text: &str, at: Point, text_style: TextStyle) {
+        self.turned_text(text, at, text_style, FontTransform::Rotate270);
     }
 
-    fn turned_text(&self, text: &str, at: Point, pen: Pen, turn: FontTransform) {
-        let style = if pen.bold { FontStyle::Bold } else { FontStyle::Normal };
-        let font = FontDesc::new(FontFamily::SansSerif, pen.size * DETAIL * FONT_SHRINK, style).transform(turn);
-        let style = font.color(&pen.color).pos(Pos::new(pen.align, VPos::Center));
+    fn turned_text(&self, text: &str, at: Point, text_style: TextStyle, turn: FontTransform) {
+        let style = if text_style.bold { FontStyle::Bold } else { FontStyle::Normal };
+        let font = FontDesc::new(FontFamily::SansSerif, text_style.size * DETAIL * FONT_SHRINK, style).transform(turn);
+        let style = font.color(&text_style.color).pos(Pos::new(text_style.align, VPos::Center));
         let _ = self.area.draw_text(&text::plain(text), &style, whole(at));
     }
 
@@ -194,25 +194,25 @@ impl Canvas<'_> {
     }
 
     /// Sets text across the canvas and moves down past it.
-    pub fn paragraph(&mut self, text: &str, pen: Pen, most_lines: usize) {
-        for line in pen.wrap(text, self.room(), most_lines) {
-            self.text(&line, (self.left(), self.y + pen.size * 0.7), pen);
-            self.y += (pen.size * 1.4).round();
+    pub fn paragraph(&mut self, text: &str, text_style: TextStyle, most_lines: usize) {
+        for line in text_style.wrap(text, self.room(), most_lines) {
+            self.text(&line, (self.left(), self.y + text_style.size * 0.7), text_style);
+            self.y += (text_style.size * 1.4).round();
         }
     }
 
     /// Sets names beside their colours, in as many rows as they need, and moves down past them.
     pub fn legend(&mut self, title: &str, names: &[String], styles: &[Style], key: Key) {
-        let (pen, key_width) = (Pen::LABEL, if key == Key::Line { 26.0 } else { 18.0 });
+        let (text_style, key_width) = (TextStyle::LABEL, if key == Key::Line { 26.0 } else { 18.0 });
         let mut x = self.left();
         if !title.is_empty() {
-            let title = pen.fit(title, self.room()) + ":";
-            self.text(&title, (x, self.y + 9.0), Pen { color: palette::MUTED, ..pen });
-            x += pen.width(&title) + 10.0;
+            let title = text_style.fit(title, self.room()) + ":";
+            self.text(&title, (x, self.y + 9.0), TextStyle { color: palette::MUTED, ..text_style });
+            x += text_style.width(&title) + 10.0;
         }
         for (name, &style) in names.iter().zip(styles) {
-            let name = pen.fit(name, self.room() - key_width);
-            if x > self.left() && x + key_width + pen.width(&name) > self.right() {
+            let name = text_style.fit(name, self.room() - key_width);
+            if x > self.left() && x + key_width + text_style.width(&name) > self.right() {
                 (x, self.y) = (self.left(), self.y + 20.0);
             }
             let y = self.y + 9.0;
@@ -222,8 +222,8 @@ impl Canvas<'_> {
             } else {
                 self.rectangle((x, y - 6.0), (x + 12.0, y + 6.0), style.color);
             }
-            self.text(&name, (x + key_width, y), pen);
-            x += key_width + pen.width(&name) + 16.0;
+            self.text(&name, (x + key_width, y), text_style);
+            x += key_width + text_style.width(&name) + 16.0;
         }
         self.y += 28.0;
     }

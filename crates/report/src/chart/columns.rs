@@ -2,7 +2,7 @@
 
 use oddsmith_results::Estimate;
 
-use super::canvas::{Canvas, Key, Pen};
+use super::canvas::{Canvas, Key, TextStyle};
 use super::frame::{self, Frame, Scale};
 use super::palette::{self, Style};
 use super::{Chart, Spots};
@@ -40,7 +40,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, ruler: Option<Ruler>, mean: Opti
     }
     let labels = frame::value_labels(&grid.down);
     let ticks = match ruler.zip(scale) {
-        Some((ruler, scale)) if ruler.grouped || Pen::TICK.widest(&labels) + 6.0 > slot => {
+        Some((ruler, scale)) if ruler.grouped || TextStyle::TICK.widest(&labels) + 6.0 > slot => {
             ruled_ticks(&ruler, &scale, &xs, &labels)
         }
         _ => frame::slot_ticks(&xs, labels, slot),
@@ -66,10 +66,12 @@ fn bars(canvas: &Canvas, grid: &Grid, frame: &Frame, xs: &[f64], slot: f64, styl
             labels.push((forms, (left + width / 2.0, top - 8.0)));
         }
     }
-    let pen = Pen { color: palette::INK, ..Pen::NOTE.centered() };
+    let text_style = TextStyle { color: palette::INK, ..TextStyle::NOTE.centered() };
     let room = if styles.len() == 1 { slot } else { width };
-    if let Some(form) = (0..2).find(|&form| labels.iter().all(|(forms, _)| pen.width(&forms[form]) + 4.0 <= room)) {
-        labels.iter().for_each(|(forms, at)| canvas.text(&forms[form], *at, pen));
+    if let Some(form) =
+        (0..2).find(|&form| labels.iter().all(|(forms, _)| text_style.width(&forms[form]) + 4.0 <= room))
+    {
+        labels.iter().for_each(|(forms, at)| canvas.text(&forms[form], *at, text_style));
     }
 }
 
@@ -90,9 +92,9 @@ fn outlines(canvas: &Canvas, grid: &Grid, frame: &Frame, xs: &[f64], styles: &[S
 /// A label above the plot, with a line down to `foot`.
 fn mark_average(canvas: &Canvas, frame: &Frame, mean: &Estimate, (x, foot): (f64, f64)) {
     let label = format!("average {}", number::brief(mean, Unit::Number));
-    let half = Pen::NOTE.width(&label) / 2.0;
+    let half = TextStyle::NOTE.width(&label) / 2.0;
     canvas.line(&[(x, frame.y.to - 2.0), (x, foot.max(frame.y.to + 2.0))], palette::AXIS, 1.0);
-    canvas.text(&label, (x.clamp(frame.left + half, frame.right - half), frame.y.to - 9.0), Pen::NOTE.centered());
+    canvas.text(&label, (x.clamp(frame.left + half, frame.right - half), frame.y.to - 9.0), TextStyle::NOTE.centered());
 }
 
 /// Round numbers under the even bars, after the tails' own labels, which come first so that they are kept.

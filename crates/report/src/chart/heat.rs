@@ -3,7 +3,7 @@
 use oddsmith_results::{Axis, Estimate, Value};
 use plotters::style::RGBColor;
 
-use super::canvas::{Canvas, Key, Pen};
+use super::canvas::{Canvas, Key, TextStyle};
 use super::frame::{self, Scale};
 use super::{Chart, Spots, palette};
 use crate::data::grid::{self, Cell, Grid};
@@ -25,9 +25,9 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, options: Option<&[Value]>) -> Sp
         }
         None => color_key(canvas, chart, low, high),
     }
-    canvas.paragraph(&frame::axis_title(&grid.across), Pen::LABEL, 1);
+    canvas.paragraph(&frame::axis_title(&grid.across), TextStyle::LABEL, 1);
     let names = frame::value_labels(&grid.across);
-    let name_room = Pen::TICK.widest(&names).min(canvas.room() * 0.3).ceil();
+    let name_room = TextStyle::TICK.widest(&names).min(canvas.room() * 0.3).ceil();
     let left = canvas.left() + name_room + 8.0;
     let width = ((canvas.right() - left) / grid.rows() as f64).min(120.0);
     let is_numeric = grid::numbers(&grid.across).is_some();
@@ -45,7 +45,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, options: Option<&[Value]>) -> Sp
     };
     cells(canvas, grid, &spots, (width, height), paint);
     for (name, y) in names.iter().zip(&spots.ys).step_by(number::round_step(15.0 / height).max(1.0) as usize) {
-        canvas.text(&Pen::TICK.fit(name, name_room), (left - 8.0, *y), Pen::TICK.right());
+        canvas.text(&TextStyle::TICK.fit(name, name_room), (left - 8.0, *y), TextStyle::TICK.right());
     }
     let (labels, title) = (frame::value_labels(&grid.down), frame::axis_title(&grid.down));
     let middle = left + width * grid.rows() as f64 / 2.0;
@@ -81,9 +81,10 @@ fn cell_text(grid: &Grid, cell: &Cell) -> String {
 }
 
 fn cells(canvas: &Canvas, grid: &Grid, spots: &Spots, size: (f64, f64), paint: impl Fn(&Cell) -> (RGBColor, String)) {
-    let pen = Pen::NOTE.centered();
+    let text_style = TextStyle::NOTE.centered();
     let fits = |dropped| {
-        size.1 >= 15.0 && grid.cells().all(|cell| pen.width(paint(cell).1.trim_end_matches(dropped)) + 3.0 <= size.0)
+        size.1 >= 15.0
+            && grid.cells().all(|cell| text_style.width(paint(cell).1.trim_end_matches(dropped)) + 3.0 <= size.0)
     };
     // Percentages do without their sign before they are left out.
     let dropped = [' ', '%'].into_iter().find(|&dropped| fits(dropped));
@@ -101,7 +102,11 @@ fn cells(canvas: &Canvas, grid: &Grid, spots: &Spots, size: (f64, f64), paint: i
             let end = stretch[stretch.len() - 1].0;
             canvas.rectangle((x - half_width, y - half_height), (end + half_width, y + half_height), *color);
             if let Some(dropped) = dropped {
-                canvas.text(text.trim_end_matches(dropped), (*x, y), Pen { color: palette::ink_on(*color), ..pen });
+                canvas.text(
+                    text.trim_end_matches(dropped),
+                    (*x, y),
+                    TextStyle { color: palette::ink_on(*color), ..text_style },
+                );
             }
         }
     }
@@ -114,15 +119,15 @@ fn color_key(canvas: &mut Canvas, chart: &Chart, low: f64, high: f64) {
         let estimate = chart.grid.cells().map(|cell| cell.estimate).find(|estimate| estimate.value == value);
         chart.grid.brief(&Cell::new(estimate.unwrap_or(Estimate::exact(value)), 1.0))
     };
-    let (y, pen) = (canvas.y + 9.0, Pen::TICK);
-    let start = format!("{}:  {}", pen.fit(&chart.measure, canvas.room() * 0.35), end(low));
-    canvas.text(&start, (canvas.left(), y), pen);
-    let from = canvas.left() + pen.width(&start) + 4.0;
+    let (y, text_style) = (canvas.y + 9.0, TextStyle::TICK);
+    let start = format!("{}:  {}", text_style.fit(&chart.measure, canvas.room() * 0.35), end(low));
+    canvas.text(&start, (canvas.left(), y), text_style);
+    let from = canvas.left() + text_style.width(&start) + 4.0;
     let shades = Scale { low: 0.0, high: SHADES as f64, from, to: from + 120.0 };
     for shade in (0..SHADES).map(|shade| shade as f64) {
         let color = palette::ramp(shade / (SHADES - 1) as f64);
         canvas.rectangle((shades.at(shade), y - 6.0), (shades.at(shade + 1.0), y + 6.0), color);
     }
-    canvas.text(&end(high), (shades.to + 6.0, y), pen);
+    canvas.text(&end(high), (shades.to + 6.0, y), text_style);
     canvas.y += 28.0;
 }

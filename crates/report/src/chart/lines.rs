@@ -3,7 +3,7 @@
 use oddsmith_results::{Axis, Value};
 use plotters::style::RGBColor;
 
-use super::canvas::{Canvas, Key, Pen, Point};
+use super::canvas::{Canvas, Key, Point, TextStyle};
 use super::frame::{self, Frame, Scale};
 use super::{Chart, Guides, Spots, palette};
 use crate::data::grid::{self, Cell, Grid};
@@ -86,14 +86,14 @@ fn band(canvas: &Canvas, y: &Scale, stretch: &[(f64, &Cell)], color: RGBColor) {
 
 /// Writes the winning settings beside a frontier wherever they change and there is room.
 fn label_winners(canvas: &Canvas, frame: &Frame, curves: &[Vec<Option<(f64, &Cell)>>]) {
-    let pen = Pen { color: palette::INK, ..Pen::NOTE.centered() };
+    let text_style = TextStyle { color: palette::INK, ..TextStyle::NOTE.centered() };
     let place = |(x, cell): &(f64, &Cell)| (*x, frame.y.at(cell.estimate.value));
     let mut taken: Vec<(Point, f64)> = curves.iter().flatten().flatten().map(|point| (place(point), 3.0)).collect();
     for curve in curves {
         let mut last = String::new();
         for point in curve.iter().flatten() {
             let label = point.1.winner.iter().map(|setting| setting.value.to_string()).collect::<Vec<_>>().join("/");
-            let half = pen.width(&label) / 2.0;
+            let half = text_style.width(&label) / 2.0;
             if label == last || half > 80.0 {
                 continue;
             }
@@ -103,7 +103,7 @@ fn label_winners(canvas: &Canvas, frame: &Frame, curves: &[Vec<Option<(f64, &Cel
             let below = curves.len() > 1 && is_lowest && y + 20.0 < frame.y.from;
             let at = (x.clamp(frame.left + half, frame.right - half), if below { y + 15.0 } else { y - 14.0 });
             if taken.iter().all(|((x, y), other)| (at.0 - x).abs() > half + other + 3.0 || (at.1 - y).abs() > 11.0) {
-                canvas.text(&label, at, pen);
+                canvas.text(&label, at, text_style);
                 taken.push((at, half));
                 last = label;
             }
@@ -115,7 +115,7 @@ fn label_winners(canvas: &Canvas, frame: &Frame, curves: &[Vec<Option<(f64, &Cel
 fn ticks(scale: &Scale, axis: &Axis, values: &[f64], order: &[usize]) -> Vec<(f64, String)> {
     let labels = frame::value_labels(axis);
     let closest = order.windows(2).map(|pair| values[pair[1]] - values[pair[0]]).fold(f64::INFINITY, f64::min);
-    if scale.at(scale.low + closest) - scale.from > Pen::TICK.widest(&labels) + 10.0 {
+    if scale.at(scale.low + closest) - scale.from > TextStyle::TICK.widest(&labels) + 10.0 {
         return values.iter().map(|&value| scale.at(value)).zip(labels).collect();
     }
     frame::inner_ticks(scale, closest, Unit::of(matches!(axis.values[0], Value::Percent(_))))

@@ -16,7 +16,7 @@ use crate::data::grid::{self, Grid, VARIANT};
 use crate::data::histogram::Ruler;
 use crate::number::Unit;
 use crate::text;
-use canvas::{Canvas, Pen};
+use canvas::{Canvas, TextStyle};
 pub use palette::Hues;
 use palette::Style;
 
@@ -144,13 +144,13 @@ impl Chart {
         let (svg, ()) = canvas::draw(WIDE, &self.title, |canvas| {
             canvas.margin = 24.0;
             canvas.y = 20.0;
-            canvas.paragraph(&self.title, Pen::TITLE, 2);
-            canvas.paragraph(scenario, Pen::SUBTITLE, 1);
+            canvas.paragraph(&self.title, TextStyle::TITLE, 2);
+            canvas.paragraph(scenario, TextStyle::SUBTITLE, 1);
             canvas.y += 12.0;
             self.plot(canvas);
             canvas.y += 8.0;
-            canvas.paragraph(&self.note, Pen::NOTE, 4);
-            canvas.paragraph(rests_on, Pen::NOTE, 5);
+            canvas.paragraph(&self.note, TextStyle::NOTE, 4);
+            canvas.paragraph(rests_on, TextStyle::NOTE, 5);
             canvas.y += 14.0;
         });
         svg

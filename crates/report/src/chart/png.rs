@@ -45,13 +45,15 @@ pub fn render(svg: &str) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::canvas::{self, Pen};
+    use super::super::canvas::{self, TextStyle};
     use super::*;
 
     #[test]
     fn text_is_drawn_whatever_fonts_the_machine_has() {
-        for (text, pen) in [("Урон ≥ 5", Pen::TITLE), ("Damage", Pen::TICK), ("Damage 伤害", Pen::TICK)] {
-            let (svg, ()) = canvas::draw(200.0, "", |canvas| canvas.paragraph(text, pen, 1));
+        for (text, style) in
+            [("Урон ≥ 5", TextStyle::TITLE), ("Damage", TextStyle::TICK), ("Damage 伤害", TextStyle::TICK)]
+        {
+            let (svg, ()) = canvas::draw(200.0, "", |canvas| canvas.paragraph(text, style, 1));
             let picture = Pixmap::decode_png(&render(&svg)).unwrap();
             assert!(picture.pixels().iter().filter(|pixel| pixel.red() < 128).count() > 100);
         }

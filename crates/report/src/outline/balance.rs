@@ -15,7 +15,7 @@ use crate::text::{self, strong};
 const MOST_CROSSINGS: usize = 5;
 
 /// A balance with its names in words.
-struct Told<'a> {
+struct Wording<'a> {
     found: &'a Balance,
     param: String,
     left: String,
@@ -26,13 +26,13 @@ struct Told<'a> {
 pub fn section(found: &Balance, at: usize, writer: &mut Writer) -> Section {
     let words = writer.words;
     let [left, right] = [&found.left, &found.right].map(|side| words.figure(side));
-    let told = Told { found, param: words.param(&found.param), left, right, unit: Unit::of(found.is_share) };
-    let heading = text::with_variant(&format!("Balancing {}", told.param), &found.variant);
+    let wording = Wording { found, param: words.param(&found.param), left, right, unit: Unit::of(found.is_share) };
+    let heading = text::with_variant(&format!("Balancing {}", wording.param), &found.variant);
     let mut section = writer.section(Topic::Answer, Part::Balance(at), &heading, &found.description);
-    section.sentences = told.sentences();
+    section.sentences = wording.sentences();
     let name = text::with_variant(&format!("balance {}", found.param), &found.variant);
-    section.blocks.extend(writer.hang(&name, told.chart(&heading)));
-    section.blocks.extend(told.neighbours().map(Block::Table));
+    section.blocks.extend(writer.chart_block(&name, wording.chart(&heading)));
+    section.blocks.extend(wording.neighbours().map(Block::Table));
     section.blocks.push(Block::Download("balance.csv".to_owned()));
     section
 }
@@ -41,7 +41,7 @@ fn is_exact(point: &BalancePoint) -> bool {
     point.gap.basis == Basis::Exact
 }
 
-impl Told<'_> {
+impl Wording<'_> {
     fn chart(&self, title: &str) -> Chart {
         let found = self.found;
         let settings = grid::axis(&self.param, found.points.iter().map(|point| point.setting.clone()));

@@ -115,5 +115,5 @@ pub fn chart(
     let grid = Grid::new(variants, grid::labels("", [name.clone()]), unit, |row, _| entrants[row].1.clone());
     let grid = if grid.rows() > FEW_LABELS { grid.with_rows(&grid.ranking()) } else { grid };
     let chart = Chart::new(text::capital(&writer.words.figure(name)), measure, &grid, Shape::Bars);
-    writer.hang(&format!("{name} by variant"), chart.noted(&small_print(method, &grid)))
+    writer.chart_block(&format!("{name} by variant"), chart.noted(&small_print(method, &grid)))
 }

@@ -14,7 +14,7 @@ use crate::text::{self, strong};
 const MOST_NAMED: usize = 6;
 
 /// A metagame with its figure in words.
-struct Told<'a> {
+struct Wording<'a> {
     found: &'a Metagame,
     figure: String,
     unit: Unit,
@@ -29,24 +29,27 @@ pub fn section(found: &Metagame, at: usize, writer: &mut Writer) -> Section {
         let by = |figure: fn(&Build) -> Estimate| figure(b).value.total_cmp(&figure(a).value);
         a.tier.cmp(&b.tier).then(by(|it| it.share)).then(by(|it| it.against_field)).then(by(|it| it.average))
     });
-    let told = Told { found, figure: writer.words.figure(&found.figure), unit: Unit::of(found.is_share), ranking };
+    let wording =
+        Wording { found, figure: writer.words.figure(&found.figure), unit: Unit::of(found.is_share), ranking };
     let heading = text::with_variant("Which builds would see play", &found.variant);
     let mut section = writer.section(Topic::Answer, Part::Metagame(at), &heading, &found.description);
-    section.sentences = [Some(told.played()), told.outclassed(), told.seats()].into_iter().flatten().collect();
-    let (matchups, file) = (told.matchups(), |name| text::with_variant(name, &found.variant));
+    section.sentences = [Some(wording.played()), wording.outclassed(), wording.seats()].into_iter().flatten().collect();
+    let (matchups, file) = (wording.matchups(), |name| text::with_variant(name, &found.variant));
     let how = "Each row's figure against each column, with both seats counting alike.";
     let method = if matchups.cells().all(|cell| cell.estimate.basis == Basis::Exact) { "Exact" } else { "Sampled" };
-    let heat = Chart::new(file("Matchups"), text::capital(&told.figure), &matchups.transposed(), Shape::Heat);
-    let shares = Chart::new(file("Share of play at equilibrium"), "Share of play", &told.shares(), Shape::Bars);
-    section.blocks.push(Block::Table(told.tier_list()));
-    section.blocks.extend(writer.hang(&file("matchups"), heat.noted(&small_print(method, &matchups)).noted(how)));
+    let heat = Chart::new(file("Matchups"), text::capital(&wording.figure), &matchups.transposed(), Shape::Heat);
+    let shares = Chart::new(file("Share of play at equilibrium"), "Share of play", &wording.shares(), Shape::Bars);
+    section.blocks.push(Block::Table(wording.tier_list()));
+    section
+        .blocks
+        .extend(writer.chart_block(&file("matchups"), heat.noted(&small_print(method, &matchups)).noted(how)));
     section.blocks.push(Block::Table(matchups.table().titled("Matchups").noted(how)));
-    section.blocks.extend(writer.hang(&file("share of play"), shares.noted(&format!("{method}."))));
+    section.blocks.extend(writer.chart_block(&file("share of play"), shares.noted(&format!("{method}."))));
     section.blocks.extend(["metagame.csv", "matchups.csv"].map(|path| Block::Download(path.to_owned())));
     section
 }
 
-impl Told<'_> {
+impl Wording<'_> {
     fn ranked(&self) -> impl Iterator<Item = &Build> + Clone {
         self.ranking.iter().map(|&at| &self.found.builds[at])
     }

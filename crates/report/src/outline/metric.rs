@@ -56,7 +56,7 @@ pub fn section(samples: &[Sample], writer: &mut Writer) -> Section {
         section.blocks.extend(compare::chart(name, measure, unit, &entrants(aspects[0]), &method, writer));
     } else if let Some(histogram) = &histogram {
         let views = views(&section.heading, samples, histogram, &method);
-        section.blocks.extend(writer.hang_views(&format!("{name} histogram"), views));
+        section.blocks.extend(writer.views_block(&format!("{name} histogram"), views));
     }
     if !is_label && (samples.len() > 1 || *kind == Kind::Number) {
         section.blocks.push(Block::Table(spread_table(VARIANT, samples, |sample| sample.variant().to_string())));

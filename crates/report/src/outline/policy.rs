@@ -35,16 +35,19 @@ pub fn section(policy: &Policy, writer: &mut Writer) -> Section {
             Some(name) => format!("{} on {}", words.param(name), place(decision)),
             None => format!("the choice on {}", place(decision)),
         };
-        let told = Told { decision, words };
-        let said = if decision.uses.is_empty() { told.sentence(&name) } else { told.mix_sentence(&name) };
+        let wording = Wording { decision, words };
+        let said = if decision.uses.is_empty() { wording.sentence(&name) } else { wording.mix_sentence(&name) };
         section.sentences.push(text::sentence(&variant, &said));
         let whose = if decision.opposed && !name.starts_with("their") { "the other side's" } else { "" };
         let title = text::capital(format!("{whose} {name}").trim());
         let chart = decision.map.as_ref().and_then(|map| {
             let file = text::with_variant(&format!("policy line {}", decision.line), &policy.variant);
-            writer.hang(&file, told.chart(&text::with_variant(&format!("{title}: the best option"), &variant), map))
+            writer.chart_block(
+                &file,
+                wording.chart(&text::with_variant(&format!("{title}: the best option"), &variant), map),
+            )
         });
-        let table = told.table(policy, &goal).titled(if chart.is_some() { "" } else { &title });
+        let table = wording.table(policy, &goal).titled(if chart.is_some() { "" } else { &title });
         section.blocks.extend(chart.into_iter().chain([Block::Table(table)]));
     }
     if let Some(second) = decisions.iter().find(|decision| decision.sees_the_other) {
@@ -107,12 +110,12 @@ fn spoken(value: &Value) -> String {
 }
 
 /// A decision in the game's words.
-struct Told<'a> {
+struct Wording<'a> {
     decision: &'a Decision,
     words: Words<'a>,
 }
 
-impl Told<'_> {
+impl Wording<'_> {
     fn option(&self, option: &Value) -> String {
         let named = self.decision.option_names.iter().find(|(value, _)| value == option);
         named.map_or_else(|| spoken(option), |(_, name)| text::spaced(name))

@@ -27,7 +27,9 @@ pub fn section(found: &Sensitivity, at: usize, writer: &mut Writer) -> Section {
     let measure = format!("Change{} from {base}", if unit == Unit::Share { " in points" } else { "" });
     let note = if grid.cells().all(|cell| cell.estimate.basis == Basis::Exact) { "Exact." } else { "Sampled." };
     let chart = Chart::new(&heading, measure, &grid, Shape::Tornado).noted(note);
-    section.blocks.extend(writer.hang(&text::with_variant(&format!("sensitivity {name}"), &found.variant), chart));
+    section
+        .blocks
+        .extend(writer.chart_block(&text::with_variant(&format!("sensitivity {name}"), &found.variant), chart));
     if !found.effects.is_empty() {
         section
             .blocks

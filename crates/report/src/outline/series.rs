@@ -67,7 +67,7 @@ pub fn section(all: &[Sample], writer: &mut Writer) -> Section {
         }
     }
     if let Some(chart) = series.share_chart(&section.heading) {
-        section.blocks.extend(writer.hang(&format!("{name} recorded"), chart));
+        section.blocks.extend(writer.chart_block(&format!("{name} recorded"), chart));
     }
     section.blocks.extend(series.histograms(&section.heading, writer));
     if is_cut {
@@ -136,13 +136,14 @@ impl Series<'_> {
         if self.keys.len() == 2 {
             // Names run down the side, as they do in the table.
             let grid = if grid::numbers(&grid.down).is_none() { &grid.transposed() } else { grid };
-            return writer.hang(&format!("{file} grid"), Chart::new(title, measure, grid, Shape::Heat).noted(&note));
+            return writer
+                .chart_block(&format!("{file} grid"), Chart::new(title, measure, grid, Shape::Heat).noted(&note));
         }
         let (chart, file) = (chart_of(title, measure, grid).noted(&note), format!("{file} series"));
         let has_bands =
             grid.unit == Unit::Number && aspect != Aspect::Events && self.samples.iter().any(Sample::varies);
         if !has_bands || !matches!(chart.shape, Shape::Lines { .. }) || grid.cells().next().is_none() {
-            return writer.hang(&file, chart);
+            return writer.chart_block(&file, chart);
         }
         let medians = self.grid(Unit::Median, |sample| {
             let [low, value, high] = [10, 50, 90].map(|which| sample.percentile(which));
@@ -156,7 +157,7 @@ impl Series<'_> {
         if grouped(medians.cells(), |cell| cell.estimate.value.to_bits()).len() * 4 < medians.rows() {
             views.reverse();
         }
-        writer.hang_views(&file, views)
+        writer.views_block(&file, views)
     }
 
     /// The outcomes at each key, or at some that are evenly spread.
@@ -176,7 +177,7 @@ impl Series<'_> {
         };
         let views: Vec<_> = grid::some_places(&keys, MOST_HISTOGRAMS).into_iter().filter_map(view).collect();
         views.first()?;
-        writer.hang_views(&format!("{} histogram", self.samples[0].metric.name), views)
+        writer.views_block(&format!("{} histogram", self.samples[0].metric.name), views)
     }
 
     /// How many trials get as far as each key, if some do not.

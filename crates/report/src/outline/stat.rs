@@ -43,7 +43,7 @@ pub fn section(stats: &[(&Run, &Stat)], writer: &mut Writer) -> Section {
         let table = grid.table_of(|cell| cell.among(grid.unit, &[])).titled(&title).noted(&more);
         if search.part.is_none() && stats.len() == 1 {
             let chart = Chart::new(&title, figure, &grid, Shape::Bars).noted(&small_print(&method, &grid));
-            section.blocks.extend(writer.hang(&format!("{name} rivals"), chart));
+            section.blocks.extend(writer.chart_block(&format!("{name} rivals"), chart));
             section.blocks.push(Block::Table(table));
         } else {
             section.blocks.push(Block::Detail(table));

@@ -275,7 +275,7 @@ impl<'a> View<'a> {
             }
             views.push(heat);
         }
-        writer.hang_views(&stem, views)
+        writer.views_block(&stem, views)
     }
 
     /// A label over two axes would need a chart for each of its values, so one map shows the likeliest.
@@ -309,7 +309,7 @@ impl<'a> View<'a> {
         };
         let map = Grid::new(down.clone(), across.clone(), Unit::Number, option);
         let chart = Chart::new(heading, "Likeliest", &map, Shape::Map { options });
-        let chart = writer.hang(&self.curve.stem, chart.noted(&small_print(self.method, &chances)));
+        let chart = writer.chart_block(&self.curve.stem, chart.noted(&small_print(self.method, &chances)));
         let shown = chances.for_table();
         let labels = |cell: &Cell| cell.winner.iter().map(|label| label.value.to_string()).collect::<Vec<_>>();
         let table = shown.table_of(|cell| format!("{} {}", labels(cell).join(" or "), shown.brief(cell)));

@@ -67,12 +67,12 @@ impl<'a> Writer<'a> {
     }
 
     /// A block for one chart, with files named after `name`. There is none if its figures are all the same.
-    pub fn hang(&mut self, name: &str, chart: Chart) -> Option<Block> {
-        if chart.grid.is_level() { None } else { self.hang_views(name, vec![chart]) }
+    pub fn chart_block(&mut self, name: &str, chart: Chart) -> Option<Block> {
+        if chart.grid.is_level() { None } else { self.views_block(name, vec![chart]) }
     }
 
     /// A block for several views, if there is room. The first gets the files.
-    pub fn hang_views(&mut self, name: &str, mut views: Vec<Chart>) -> Option<Block> {
+    pub fn views_block(&mut self, name: &str, mut views: Vec<Chart>) -> Option<Block> {
         self.charts_left = self.charts_left.checked_sub(1)?;
         self.file(name, &mut views[0]);
         Some(Block::Charts(views))

@@ -1,6 +1,6 @@
 //! A local search that tries the cheapest kinds of move first, and goes back to those after each gain.
 
-use super::field::{Axis, Field, Place};
+use super::objective::{Axis, Objective, Place};
 
 /// An axis is tried at about so many even steps, or at five times as many in a thorough climb.
 const STEPS: usize = 24;
@@ -15,19 +15,20 @@ const MOST_RUNS: usize = 400;
 const BATCH: usize = 200;
 
 /// Gives a place that no move improves on. Unless it `is_thorough`, it makes only the simplest trades.
-pub fn climb<E>(field: &mut Field<E>, mut best: Place, is_thorough: bool) -> Result<Place, E> {
+pub fn climb<E>(objective: &mut Objective<E>, mut best: Place, is_thorough: bool) -> Result<Place, E> {
     let (trades, steps) = if is_thorough { (&TRADES[..], 5 * STEPS) } else { (&TRADES[..1], STEPS) };
     'climbing: loop {
         for trade in [None].into_iter().chain(trades.iter().map(Some)) {
-            let near = trade.map_or_else(|| along(field.axes, &best, steps), |&it| traded(field.axes, &best, it));
-            let before = field.tried();
+            let near =
+                trade.map_or_else(|| along(objective.axes, &best, steps), |&it| traded(objective.axes, &best, it));
+            let before = objective.tried();
             for batch in near.chunks(BATCH) {
-                if field.is_spent() || (trade.is_some() && field.tried() - before > MOST_RUNS) {
+                if objective.is_spent() || (trade.is_some() && objective.tried() - before > MOST_RUNS) {
                     return Ok(best);
                 }
-                field.judge(batch)?;
-                let leader = batch.iter().min_by(|a, b| field.merit(a).before(field.merit(b)));
-                if let Some(better) = leader.filter(|leader| field.merit(leader) > field.merit(&best)) {
+                objective.judge(batch)?;
+                let leader = batch.iter().min_by(|a, b| objective.fitness(a).before(objective.fitness(b)));
+                if let Some(better) = leader.filter(|leader| objective.fitness(leader) > objective.fitness(&best)) {
                     best = better.clone();
                     continue 'climbing;
                 }

@@ -5,14 +5,14 @@
 //! verdicts, so a search is the same on any number of threads.
 
 mod climb;
-mod dice;
 mod evolve;
-mod field;
+mod objective;
+mod random;
 #[cfg(test)]
 mod tests;
 
-pub use dice::Dice;
-pub use field::{Axis, Field, Merit, Place, Verdict};
+pub use objective::{Axis, Fitness, Objective, Place, Verdict};
+pub use random::Random;
 
 /// It stops once so many starts have led to the best top, and it has spent a fair part of its runs.
 const CONFIRMATIONS: usize = 4;
@@ -40,42 +40,42 @@ pub fn everywhere(counts: impl IntoIterator<Item = usize>) -> Vec<Place> {
 }
 
 /// `hints` are judged first.
-pub fn search<E>(field: &mut Field<E>, hints: &[Place]) -> Result<(), E> {
-    let (runs, mut size) = (field.runs_left, 12 + 5 * field.axes.len());
-    field.judge(hints)?;
-    field.runs_left = field.runs_left.saturating_sub(runs / RESERVE);
+pub fn search<E>(objective: &mut Objective<E>, hints: &[Place]) -> Result<(), E> {
+    let (runs, mut size) = (objective.runs_left, 12 + 5 * objective.axes.len());
+    objective.judge(hints)?;
+    objective.runs_left = objective.runs_left.saturating_sub(runs / RESERVE);
     let (mut record, mut confirmed, mut first) = (None, 0, hints);
-    while !field.is_spent() && (confirmed < CONFIRMATIONS || field.tried() < runs / FAIR_PART) {
-        let mut people: Vec<_> = (first.len()..size).map(|_| field.anywhere()).collect();
-        people.extend_from_slice(std::mem::take(&mut first));
-        let peak = evolve::evolve(field, people)?;
-        let mut top = climb::climb(field, peak, false)?;
-        if record.is_none_or(|record| field.merit(&top) > record) {
-            top = climb::climb(field, top, true)?;
-            (record, confirmed) = (Some(field.merit(&top)), 0);
+    while !objective.is_spent() && (confirmed < CONFIRMATIONS || objective.tried() < runs / FAIR_PART) {
+        let mut population: Vec<_> = (first.len()..size).map(|_| objective.anywhere()).collect();
+        population.extend_from_slice(std::mem::take(&mut first));
+        let peak = evolve::evolve(objective, population)?;
+        let mut top = climb::climb(objective, peak, false)?;
+        if record.is_none_or(|record| objective.fitness(&top) > record) {
+            top = climb::climb(objective, top, true)?;
+            (record, confirmed) = (Some(objective.fitness(&top)), 0);
         }
-        confirmed += usize::from(record == Some(field.merit(&top)));
+        confirmed += usize::from(record == Some(objective.fitness(&top)));
         size += size / 4;
     }
-    field.runs_left += runs / RESERVE;
-    climb_from_best(field)
+    objective.runs_left += runs / RESERVE;
+    climb_from_best(objective)
 }
 
 /// Goes on from the `leaders` of an earlier search, best first, whose judge was less sure.
-pub fn refine<E>(field: &mut Field<E>, leaders: &[Place]) -> Result<(), E> {
-    let leaders = &leaders[..leaders.len().min(field.runs_left / 3)];
-    field.judge(&[&middles(field.axes, leaders)[..], leaders].concat())?;
-    let people: Vec<_> = field.ranking().into_iter().take(4 * field.axes.len()).collect();
-    let reserve = field.runs_left / 3;
-    field.runs_left -= reserve;
-    evolve::evolve(field, people)?;
-    field.runs_left += reserve;
-    field.judge(&middles(field.axes, &field.ranking()))?;
-    climb_from_best(field)
+pub fn refine<E>(objective: &mut Objective<E>, leaders: &[Place]) -> Result<(), E> {
+    let leaders = &leaders[..leaders.len().min(objective.runs_left / 3)];
+    objective.judge(&[&middles(objective.axes, leaders)[..], leaders].concat())?;
+    let population: Vec<_> = objective.ranking().into_iter().take(4 * objective.axes.len()).collect();
+    let reserve = objective.runs_left / 3;
+    objective.runs_left -= reserve;
+    evolve::evolve(objective, population)?;
+    objective.runs_left += reserve;
+    objective.judge(&middles(objective.axes, &objective.ranking()))?;
+    climb_from_best(objective)
 }
 
-fn climb_from_best<E>(field: &mut Field<E>) -> Result<(), E> {
-    field.ranking().into_iter().take(1).try_for_each(|best| climb::climb(field, best, true).map(drop))
+fn climb_from_best<E>(objective: &mut Objective<E>) -> Result<(), E> {
+    objective.ranking().into_iter().take(1).try_for_each(|best| climb::climb(objective, best, true).map(drop))
 }
 
 /// The middle of the first 4, 8, 16 and so on. Luck scatters the leaders round a top, and it averages out.

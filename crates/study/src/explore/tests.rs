@@ -9,12 +9,12 @@ use super::*;
 /// Under 2% of a million.
 const RUNS: usize = 15_000;
 
-type Landscape = dyn Fn(&[f64]) -> Merit + Sync;
+type Landscape = dyn Fn(&[f64]) -> Fitness + Sync;
 
 struct Problem {
     name: &'static str,
     axes: Vec<Axis>,
-    merit: Box<Landscape>,
+    fitness: Box<Landscape>,
     best: f64,
 }
 
@@ -22,11 +22,11 @@ fn problem(
     name: &'static str,
     counts: &[usize],
     best: f64,
-    merit: impl Fn(&[f64]) -> Merit + Sync + 'static,
+    fitness: impl Fn(&[f64]) -> Fitness + Sync + 'static,
 ) -> Problem {
     assert!(counts.iter().product::<usize>() >= 1_000_000, "{name} is too small");
     let axes = counts.iter().map(|&count| Axis { count, is_ordered: true }).collect();
-    Problem { name, axes, merit: Box::new(merit), best }
+    Problem { name, axes, fitness: Box::new(fitness), best }
 }
 
 fn sum(count: usize, term: impl Fn(usize) -> f64) -> f64 {
@@ -49,41 +49,41 @@ fn point_buy(name: &'static str, params: usize, levels: usize, budget: usize, is
     }
     problem(name, &vec![levels; params], best[budget], move |x| {
         match sum(params, |at| x[at] * COSTS[at] as f64) - budget as f64 {
-            over if over > 0.0 || (is_exact && over < 0.0) => Merit::Barred(-over.abs()),
-            _ => Merit::Allowed(sum(params, |at| worth(at, x[at] as usize))),
+            over if over > 0.0 || (is_exact && over < 0.0) => Fitness::Infeasible(-over.abs()),
+            _ => Fitness::Feasible(sum(params, |at| worth(at, x[at] as usize))),
         }
     })
 }
 
 fn problems() -> Vec<Problem> {
-    use Merit::Allowed;
+    use Fitness::Feasible;
     const TOP: [f64; 8] = [7.0, 2.0, 9.0, 4.0, 0.0, 6.0, 3.0, 8.0];
     let off = |x: &[f64], scale: f64| sum(x.len(), |at| (x[at] - TOP[at] * scale).powi(2));
     let goals =
         |x: &[f64]| [x[0] * x[1] / (x[2] + 9.0), x[0] + 2.0 * x[1] + x[2], (x[0] + 1.0) / (x[1] + 1.0) + x[2].sqrt()];
     let mut kits = problem("a kit for each build", &[12, 20, 20, 20, 20], 11.0, |x| {
-        Allowed(x[0] * 5.0 % 12.0 - sum(4, |at| (x[at + 1] - (x[0] * TOP[at] + 3.0) % 20.0).powi(2)) / 20.0)
+        Feasible(x[0] * 5.0 % 12.0 - sum(4, |at| (x[at + 1] - (x[0] * TOP[at] + 3.0) % 20.0).powi(2)) / 20.0)
     });
     kits.axes[0].is_ordered = false;
     vec![
-        problem("a bowl", &[100; 8], 0.0, move |x| Allowed(-off(x, 9.0))),
+        problem("a bowl", &[100; 8], 0.0, move |x| Feasible(-off(x, 9.0))),
         problem("a slanting ridge", &[30; 6], 0.0, |x| {
-            Allowed(-sum(6, |at| sum(at + 1, |before| x[before] - 3.0 * TOP[before]).powi(2) * (1 + at * at) as f64))
+            Feasible(-sum(6, |at| sum(at + 1, |before| x[before] - 3.0 * TOP[before]).powi(2) * (1 + at * at) as f64))
         }),
         problem("Rosenbrock's valley", &[41; 4], 0.0, |x| {
             let y = |at: usize| x[at] / 10.0 - 2.0;
-            Allowed(-sum(3, |at| 100.0 * (y(at + 1) - y(at) * y(at)).powi(2) + (1.0 - y(at)).powi(2)))
+            Feasible(-sum(3, |at| 100.0 * (y(at + 1) - y(at) * y(at)).powi(2) + (1.0 - y(at)).powi(2)))
         }),
         problem("Rastrigin's hills", &[51; 5], 0.0, |x| {
             let hill = |y: f64| y * y + 10.0 - 10.0 * (std::f64::consts::TAU * y).cos();
-            Allowed(-sum(5, |at| hill((x[at] - 5.0 * TOP[at]) / 5.0)))
+            Feasible(-sum(5, |at| hill((x[at] - 5.0 * TOP[at]) / 5.0)))
         }),
         problem("a broad hill and a higher narrow one", &[100; 3], 12.0, move |x| {
-            Allowed((10.0 - sum(3, |at| (x[at] - 30.0).powi(2)) / 500.0).max(12.0 - off(x, 9.0) / 40.0))
+            Feasible((10.0 - sum(3, |at| (x[at] - 30.0).powi(2)) / 500.0).max(12.0 - off(x, 9.0) / 40.0))
         }),
-        problem("terraces", &[10; 6], 0.0, move |x| Allowed(-(off(x, 1.0) / 3.0).ceil())),
+        problem("terraces", &[10; 6], 0.0, move |x| Feasible(-(off(x, 1.0) / 3.0).ceil())),
         problem("three goals", &[100; 3], 0.0, move |x| {
-            Allowed(-sum(3, |at| (goals(x)[at] / goals(&[37.0, 61.0, 23.0])[at] - 1.0).powi(2)))
+            Feasible(-sum(3, |at| (goals(x)[at] / goals(&[37.0, 61.0, 23.0])[at] - 1.0).powi(2)))
         }),
         kits,
         point_buy("a tight budget", 8, 12, 60, false),
@@ -94,15 +94,15 @@ fn problems() -> Vec<Problem> {
 
 #[test]
 fn the_best_is_found_in_nine_seeds_of_ten() {
-    for Problem { name, axes, merit, best } in problems() {
-        let merit = |place: &Place| merit(&place.iter().map(|&at| at as f64).collect::<Vec<_>>());
+    for Problem { name, axes, fitness, best } in problems() {
+        let fitness = |place: &Place| fitness(&place.iter().map(|&at| at as f64).collect::<Vec<_>>());
         let finds = |&seed: &u64| {
-            let verdict = |merit| Verdict { merit, took_a_run: matches!(merit, Merit::Allowed(_)) };
-            let mut judge = |places: &[Place]| Ok::<_, Infallible>(places.iter().map(merit).map(verdict).collect());
-            let mut field = Field::new(&axes, RUNS, seed, &mut judge);
-            let Ok(()) = search(&mut field, &[]);
-            assert!(field.tried() <= RUNS);
-            merit(&field.ranking()[0]) >= Merit::Allowed(best - 1e-9)
+            let verdict = |fitness| Verdict { fitness, took_a_run: matches!(fitness, Fitness::Feasible(_)) };
+            let mut judge = |places: &[Place]| Ok::<_, Infallible>(places.iter().map(fitness).map(verdict).collect());
+            let mut objective = Objective::new(&axes, RUNS, seed, &mut judge);
+            let Ok(()) = search(&mut objective, &[]);
+            assert!(objective.tried() <= RUNS);
+            fitness(&objective.ranking()[0]) >= Fitness::Feasible(best - 1e-9)
         };
         let found = (1..=10u64).into_par_iter().filter(finds).count();
         assert!(found >= 9, "{name}: found in {found} seeds of 10");
@@ -113,27 +113,27 @@ fn the_best_is_found_in_nine_seeds_of_ten() {
 fn noisy_verdicts_lead_to_within_noise_of_the_best_in_nine_seeds_of_ten() {
     // The standard error in the last of five rounds. Each earlier round has twice that of the next.
     let errors = [("a bowl", 20.0), ("a slanting ridge", 10.0), ("a tight budget", 0.005), ("terraces", 0.2)];
-    for Problem { name, axes, merit, best } in problems() {
+    for Problem { name, axes, fitness, best } in problems() {
         let Some(&(_, error)) = errors.iter().find(|(noisy, _)| *noisy == name) else { continue };
-        let merit = |place: &Place| merit(&place.iter().map(|&at| at as f64).collect::<Vec<_>>());
+        let fitness = |place: &Place| fitness(&place.iter().map(|&at| at as f64).collect::<Vec<_>>());
         let comes_near = |&seed: &u64| {
-            let (mut leaders, mut dice) = (Vec::new(), Dice::new(!seed));
+            let (mut leaders, mut random) = (Vec::new(), Random::new(!seed));
             for round in 0..5 {
-                let mut verdict = |merit| match merit {
-                    Merit::Allowed(score) => {
-                        let noise = dice.normal() * error * f64::from(16 >> round);
-                        Verdict { merit: Merit::Allowed(score + noise), took_a_run: true }
+                let mut verdict = |fitness| match fitness {
+                    Fitness::Feasible(score) => {
+                        let noise = random.normal() * error * f64::from(16 >> round);
+                        Verdict { fitness: Fitness::Feasible(score + noise), took_a_run: true }
                     }
-                    barred => Verdict { merit: barred, took_a_run: false },
+                    infeasible => Verdict { fitness: infeasible, took_a_run: false },
                 };
                 let mut judge =
-                    |places: &[Place]| Ok::<_, Infallible>(places.iter().map(merit).map(&mut verdict).collect());
-                let mut field = Field::new(&axes, runs_in(round, RUNS), seed, &mut judge);
-                let Ok(()) = if round == 0 { search(&mut field, &[]) } else { refine(&mut field, &leaders) };
-                leaders = field.ranking();
+                    |places: &[Place]| Ok::<_, Infallible>(places.iter().map(fitness).map(&mut verdict).collect());
+                let mut objective = Objective::new(&axes, runs_in(round, RUNS), seed, &mut judge);
+                let Ok(()) = if round == 0 { search(&mut objective, &[]) } else { refine(&mut objective, &leaders) };
+                leaders = objective.ranking();
             }
             // Two figures this near are too close to call.
-            merit(&leaders[0]) >= Merit::Allowed(best - 1.96 * 2f64.sqrt() * error)
+            fitness(&leaders[0]) >= Fitness::Feasible(best - 1.96 * 2f64.sqrt() * error)
         };
         let near = (1..=10u64).into_par_iter().filter(comes_near).count();
         assert!(near >= 9, "{name}: within noise in {near} seeds of 10");

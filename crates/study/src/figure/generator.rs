@@ -3,47 +3,47 @@
 use oddsmith_check::study::{Gather, Generator};
 use oddsmith_results::Search as Found;
 
+use super::large::Space;
 use super::steps::{Candidate, Stage, WhenFixed, candidates, sift};
-use super::vast::Space;
-use super::{Bench, Reading, Unit, race};
+use super::{Evaluator, Reading, Unit, race};
 use crate::Result;
-use crate::lab::Search;
 use crate::plan::Point;
+use crate::runner::Search;
 use crate::statistics::Uncertain;
 
-pub fn gather(bench: Bench, from: &Point, generator: &Generator) -> Result<Reading> {
-    let (plan, search) = (bench.lab.plan, Search::default());
-    let bench = bench.searching(&search);
+pub fn gather(evaluator: Evaluator, from: &Point, generator: &Generator) -> Result<Reading> {
+    let (plan, search) = (evaluator.runner.plan, Search::default());
+    let evaluator = evaluator.searching(&search);
     let when_fixed = if plan.needs(&generator.body).other_variant { WhenFixed::YieldsToSet } else { WhenFixed::Yields };
     let stages = &Stage::all(plan, from, &generator.steps, when_fixed)?;
     if matches!(generator.gather, Gather::Mean | Gather::Sum) {
-        let all = candidates(bench, from, stages)?.map_err(|too_many| too_many.into_error())?;
-        return over_all(bench, from, generator, &all);
+        let all = candidates(evaluator, from, stages)?.map_err(|too_many| too_many.into_error())?;
+        return over_all(evaluator, from, generator, &all);
     }
-    let space = Space::new(bench, from, stages)?;
+    let space = Space::new(evaluator, from, stages)?;
     if space.is_empty() {
-        return over_all(bench, from, generator, &[]);
+        return over_all(evaluator, from, generator, &[]);
     }
-    if !space.is_vast()
-        && let Ok(all) = candidates(bench, from, stages)?
+    if !space.is_large()
+        && let Ok(all) = candidates(evaluator, from, stages)?
     {
-        return over_all(bench, from, generator, &all);
+        return over_all(evaluator, from, generator, &all);
     }
-    let (mut finalists, tried) = space.finalists(bench, generator)?;
+    let (mut finalists, tried) = space.finalists(evaluator, generator)?;
     for stage in stages.iter().rev() {
         let Stage::If(test) = stage else { break };
-        finalists = sift(bench, finalists, test)?;
+        finalists = sift(evaluator, finalists, test)?;
     }
-    let reading = over_all(bench, from, generator, &finalists)?;
+    let reading = over_all(evaluator, from, generator, &finalists)?;
     Ok(Reading { search: reading.search.map(|found| Found { tried, out_of: Some(space.size), ..found }), ..reading })
 }
 
-fn over_all(bench: Bench, from: &Point, generator: &Generator, candidates: &[Candidate]) -> Result<Reading> {
+fn over_all(evaluator: Evaluator, from: &Point, generator: &Generator, candidates: &[Candidate]) -> Result<Reading> {
     let over = |keep: fn(&Candidate) -> bool| {
         let points: Vec<_> = candidates.iter().filter(|candidate| keep(candidate)).map(|kept| &kept.point).collect();
         match generator.gather {
-            Gather::Max | Gather::Min => race::best(bench, &points, generator, from.settings.len()),
-            Gather::Mean | Gather::Sum => total(bench, &points, generator),
+            Gather::Max | Gather::Min => race::best(evaluator, &points, generator, from.settings.len()),
+            Gather::Mean | Gather::Sum => total(evaluator, &points, generator),
         }
     };
     let mut reading = over(|candidate| candidate.passes)?;
@@ -56,8 +56,8 @@ fn over_all(bench: Bench, from: &Point, generator: &Generator, candidates: &[Can
     Ok(reading)
 }
 
-fn total(bench: Bench, points: &[&Point], generator: &Generator) -> Result<Reading> {
-    let readings: Vec<_> = race::read_all(bench, points, &generator.body)?.into_iter().flatten().collect();
+fn total(evaluator: Evaluator, points: &[&Point], generator: &Generator) -> Result<Reading> {
+    let readings: Vec<_> = race::read_all(evaluator, points, &generator.body)?.into_iter().flatten().collect();
     if let Some(never) = readings.iter().find(|reading| reading.unit == Unit::Never) {
         return Ok(Reading { search: None, ..never.clone() });
     }

@@ -1,12 +1,12 @@
 //! Works out a study's formulas at a point, running the scenario where they need it.
 
 mod generator;
-pub mod hunt;
+mod large;
 mod race;
 mod reading;
+pub mod staged;
 mod steps;
-mod trail;
-mod vast;
+mod visits;
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
@@ -19,31 +19,31 @@ use oddsmith_syntax::Diagnostic;
 use oddsmith_syntax::ast::Operator;
 
 use crate::Result;
-use crate::lab::{Lab, Measured, Purpose, Search, each, in_parallel};
 use crate::plan::{Plan, Point, number, params_once_each};
+use crate::runner::{Measured, Purpose, Runner, Search, each, in_parallel};
 use crate::seed::Effort;
 use crate::statistics::{CLEARLY, Uncertain};
-pub use race::ladder;
+pub use race::rounds;
 pub use reading::{Reading, Unit, holds};
 pub use steps::settings_listed;
-pub use trail::{Trail, Visit};
+pub use visits::{Visit, VisitLog};
 
 /// A search compiles so many settings ahead of their runs, and holds their Programs meanwhile.
 const BATCH: usize = 128;
 
 /// How the runs of a formula are to be made.
 #[derive(Clone, Copy)]
-pub struct Bench<'a> {
-    pub lab: &'a Lab<'a>,
+pub struct Evaluator<'a> {
+    pub runner: &'a Runner<'a>,
     purpose: Purpose,
     effort: Effort,
     search: Option<&'a Search>,
-    trail: Option<&'a Trail>,
+    log: Option<&'a VisitLog>,
 }
 
 /// Reads formulas at one point.
 pub struct Reader<'a> {
-    pub bench: Bench<'a>,
+    pub evaluator: Evaluator<'a>,
     pub point: Point,
     pub setup: Setup<'a>,
     ruled_out: OnceCell<Option<Diagnostic>>,
@@ -51,14 +51,14 @@ pub struct Reader<'a> {
     stats: RefCell<Vec<Option<Reading>>>,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(lab: &'a Lab<'a>, purpose: Purpose) -> Self {
-        Self { lab, purpose, effort: lab.effort, search: None, trail: None }
+impl<'a> Evaluator<'a> {
+    pub fn new(runner: &'a Runner<'a>, purpose: Purpose) -> Self {
+        Self { runner, purpose, effort: runner.effort, search: None, log: None }
     }
 
-    /// With the `trail` that is to note where its figures are read.
-    pub fn tracing(self, trail: Option<&'a Trail>) -> Self {
-        Self { trail, ..self }
+    /// With the `log` that is to note where its figures are read.
+    pub fn logging(self, log: Option<&'a VisitLog>) -> Self {
+        Self { log, ..self }
     }
 
     /// For the runs of `search`, unless they are part of one already.
@@ -81,18 +81,18 @@ impl<'a> Bench<'a> {
     }
 
     /// Whether its runs have only some of their trials.
-    pub fn is_scouting(self) -> bool {
-        self.lab.is_scouting(self.effort)
+    pub fn is_screening(self) -> bool {
+        self.runner.is_screening(self.effort)
     }
 
     /// Tells the search of the runs that `formula` may need at `points`. A mistake waits for the run that has it.
     pub fn meet(self, points: &[&Point], formula: &Formula) -> Result<()> {
-        let (lab, needs) = (self.lab, self.lab.plan.needs(formula));
-        let Some(search) = self.search.filter(|_| needs.runs && !lab.tally.is_rehearsal()) else { return Ok(()) };
-        let others = (0..if needs.other_variant { lab.plan.variants.len() } else { 0 }).map(Some);
+        let (runner, needs) = (self.runner, self.runner.plan.needs(formula));
+        let Some(search) = self.search.filter(|_| needs.runs && !runner.workload.is_dry_run()) else { return Ok(()) };
+        let others = (0..if needs.other_variant { runner.plan.variants.len() } else { 0 }).map(Some);
         let identities = in_parallel(points, |&point| {
             let identify = |variant| {
-                self.if_allowed(&Point { variant, ..point.clone() }, |reader| lab.identify(&reader.setup)).ok()?
+                self.if_allowed(&Point { variant, ..point.clone() }, |reader| runner.identify(&reader.setup)).ok()?
             };
             Ok([point.variant].into_iter().chain(others.clone()).filter_map(identify).collect::<Vec<_>>())
         })?;
@@ -107,7 +107,7 @@ impl<'a> Bench<'a> {
         formula: &Formula,
         work: impl Fn(&Point) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let needs = self.lab.plan.needs(formula);
+        let needs = self.runner.plan.needs(formula);
         if !needs.runs || needs.generator {
             return each(points, needs.generator, |point| work(point));
         }
@@ -115,7 +115,7 @@ impl<'a> Bench<'a> {
         for batch in points.chunks(BATCH) {
             self.meet(batch, formula)?;
             done.extend(self.each(batch, false, |point| work(point))?);
-            self.lab.drop_prepared();
+            self.runner.drop_prepared();
         }
         Ok(done)
     }
@@ -128,45 +128,47 @@ impl<'a> Bench<'a> {
         work: impl Fn(&T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         match self.search {
-            Some(search) if !has_generator && !self.lab.tally.is_rehearsal() => self.lab.in_waves(search, items, work),
+            Some(search) if !has_generator && !self.runner.workload.is_dry_run() => {
+                self.runner.in_waves(search, items, work)
+            }
             _ => each(items, has_generator, work),
         }
     }
 
     /// Does `work` at `point`, and adds the point to any error.
     pub fn at<T>(self, point: &Point, work: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<T> {
-        let plan = self.lab.plan;
+        let plan = self.runner.plan;
         let reader = plan.bind(point).map(|setup| Reader {
-            bench: self,
+            evaluator: self,
             point: point.clone(),
             setup,
             ruled_out: OnceCell::new(),
             run: OnceCell::new(),
             stats: RefCell::new(vec![None; plan.tree.studies.stats.len()]),
         });
-        self.lab.watch.go_on()?;
+        self.runner.watch.go_on()?;
         reader.and_then(|reader| work(&reader)).map_err(|error| plan.at_point(error, point))
     }
 
-    /// As [`Bench::at`], but `None` where a `require` rules the point out.
+    /// As [`Evaluator::at`], but `None` where a `require` rules the point out.
     pub fn if_allowed<T>(self, point: &Point, work: impl FnOnce(&Reader<'a>) -> Result<T>) -> Result<Option<T>> {
         self.at(point, |reader| reader.ruled_out()?.is_none().then(|| work(reader)).transpose())
     }
 
     /// How much wider than 95% an interval must be taken to settle anything.
     fn caution(self) -> f64 {
-        if self.is_scouting() { CLEARLY } else { 1.0 }
+        if self.is_screening() { CLEARLY } else { 1.0 }
     }
 }
 
 impl<'a> Reader<'a> {
     pub fn plan(&self) -> &'a Plan<'a> {
-        self.bench.lab.plan
+        self.evaluator.runner.plan
     }
 
     /// Notes that the figures rest on `expr`, and gives the setup to work it out in.
     pub fn resting_on(&self, expr: &Expr) -> &Setup<'a> {
-        self.bench.trail.filter(|_| !expr.is_literal()).inspect(|trail| trail.note(&self.point, Some(expr)));
+        self.evaluator.log.filter(|_| !expr.is_literal()).inspect(|log| log.note(&self.point, Some(expr)));
         &self.setup
     }
 
@@ -194,27 +196,27 @@ impl<'a> Reader<'a> {
         if let Some(why) = self.ruled_out()? {
             return Err(why.clone().into());
         }
-        let Bench { lab, purpose, effort, search, trail } = self.bench;
-        trail.inspect(|trail| trail.note(&self.point, None));
-        let run = lab.measure(&self.setup, purpose, effort, search)?;
+        let Evaluator { runner, purpose, effort, search, log } = self.evaluator;
+        log.inspect(|log| log.note(&self.point, None));
+        let run = runner.measure(&self.setup, purpose, effort, search)?;
         Ok(self.run.get_or_init(|| run).clone())
     }
 
     /// `reading` as a result, named by the text of its formula.
     pub fn figure(&self, formula: &Formula, reading: &Reading) -> Figure {
-        reading.figure(self.bench.lab.plan.text(formula.span).into())
+        reading.figure(self.evaluator.runner.plan.text(formula.span).into())
     }
 
     pub fn stat(&self, stat: usize) -> Result<Reading> {
         if let Some(known) = &self.stats.borrow()[stat] {
             return Ok(known.clone());
         }
-        let reading = self.read(&self.bench.lab.plan.tree.studies.stats[stat].formula)?;
+        let reading = self.read(&self.evaluator.runner.plan.tree.studies.stats[stat].formula)?;
         Ok(self.stats.borrow_mut()[stat].insert(reading).clone())
     }
 
     pub fn read(&self, formula: &Formula) -> Result<Reading> {
-        let caution = self.bench.caution();
+        let caution = self.evaluator.caution();
         Ok(match &formula.form {
             Form::Constant(expr) => self.constant(expr)?,
             Form::Question(question) => Reading::of(&self.run()?.answers[*question]),
@@ -222,17 +224,17 @@ impl<'a> Reader<'a> {
             Form::Of(inner, variant) if self.point.variant == Some(*variant) => self.read(inner)?,
             Form::Of(inner, variant) => {
                 let point = Point { variant: Some(*variant), ..self.point.clone() };
-                self.bench.if_allowed(&point, |reader| reader.read(inner))?.unwrap_or(Reading::UNKNOWN)
+                self.evaluator.if_allowed(&point, |reader| reader.read(inner))?.unwrap_or(Reading::UNKNOWN)
             }
             Form::With(inner, settings) => match self.point_with(settings)? {
                 // As `rank = rank - 1` does at the lowest rank. A number that is written out is a mistake.
                 point if settings.iter().any(|it| !it.value.is_literal()) && !self.plan().admits(&point) => {
                     Reading::UNKNOWN
                 }
-                point => self.bench.if_allowed(&point, |reader| reader.read(inner))?.unwrap_or(Reading::UNKNOWN),
+                point => self.evaluator.if_allowed(&point, |reader| reader.read(inner))?.unwrap_or(Reading::UNKNOWN),
             },
             Form::Over(generator) => {
-                let mut reading = generator::gather(self.bench, &self.point, generator)?;
+                let mut reading = generator::gather(self.evaluator, &self.point, generator)?;
                 reading.search.iter_mut().for_each(|search| search.part = Some(self.plan().text(formula.span).into()));
                 reading
             }

@@ -3,7 +3,7 @@
 use oddsmith_check::study::{Formula, Gather, Generator};
 use oddsmith_results::{Basis, Candidate, Search, Setting};
 
-use super::{Bench, Reading, Unit};
+use super::{Evaluator, Reading, Unit};
 use crate::Result;
 use crate::plan::{Point, shown};
 use crate::seed::Effort;
@@ -22,68 +22,75 @@ const USUAL_FINALISTS: f64 = 3.0;
 
 const RIVALS_LISTED: usize = 10;
 
-struct Runner<'a> {
+struct Contender<'a> {
     point: &'a Point,
     reading: Reading,
     /// The figure, turned so that more is better.
     score: Option<Uncertain>,
 }
 
-/// The rounds of a race among so many settings. The last is `bench` itself, but a rehearsal gets one round that
+/// The rounds of a race among so many settings. The last is `evaluator` itself, but a dry run gets one round that
 /// stands for them all.
-pub fn ladder(bench: Bench, settings: usize) -> Vec<Bench> {
+pub fn rounds(evaluator: Evaluator, settings: usize) -> Vec<Evaluator> {
     let fewer =
         |trials: &u64| Some(trials / GROWTH).filter(|&trials| settings >= FEWEST_RACED && trials >= FEWEST_TRIALS);
-    let mut trials: Vec<_> = std::iter::successors(Some(bench.effort.trials), fewer).collect();
-    if bench.lab.tally.is_rehearsal() && trials.len() > 1 {
-        trials = vec![(bench.effort.trials as f64 * (USUAL_SHARE + USUAL_FINALISTS / settings as f64)) as u64];
+    let mut trials: Vec<_> = std::iter::successors(Some(evaluator.effort.trials), fewer).collect();
+    if evaluator.runner.workload.is_dry_run() && trials.len() > 1 {
+        trials = vec![(evaluator.effort.trials as f64 * (USUAL_SHARE + USUAL_FINALISTS / settings as f64)) as u64];
     }
-    trials.into_iter().rev().map(|trials| Bench { effort: Effort { trials, ..bench.effort }, ..bench }).collect()
+    trials
+        .into_iter()
+        .rev()
+        .map(|trials| Evaluator { effort: Effort { trials, ..evaluator.effort }, ..evaluator })
+        .collect()
 }
 
 /// `None` at the points that are ruled out.
-pub fn read_all(bench: Bench, points: &[&Point], formula: &Formula) -> Result<Vec<Option<Reading>>> {
-    bench.at_each(points, formula, |point| bench.if_allowed(point, |reader| reader.read(formula)))
+pub fn read_all(evaluator: Evaluator, points: &[&Point], formula: &Formula) -> Result<Vec<Option<Reading>>> {
+    evaluator.at_each(points, formula, |point| evaluator.if_allowed(point, |reader| reader.read(formula)))
 }
 
 /// The first `inherited` settings of each point are not the generator's own.
-pub fn best(bench: Bench, points: &[&Point], generator: &Generator, inherited: usize) -> Result<Reading> {
+pub fn best(evaluator: Evaluator, points: &[&Point], generator: &Generator, inherited: usize) -> Result<Reading> {
     let sign = if generator.gather == Gather::Max { 1.0 } else { -1.0 };
     let (mut field, mut tried) = (Vec::new(), 0);
     let mut left = points.to_vec();
-    for round in ladder(bench, points.len()) {
+    for round in rounds(evaluator, points.len()) {
         let readings = left.iter().zip(read_all(round, &left, &generator.body)?);
-        let runner = |(&point, reading): (_, Option<Reading>)| {
-            reading.map(|reading| Runner {
+        let contender = |(&point, reading): (_, Option<Reading>)| {
+            reading.map(|reading| Contender {
                 point,
                 score: reading.number.as_ref().map(|number| number.times(sign)),
                 reading,
             })
         };
-        field = readings.filter_map(runner).collect();
+        field = readings.filter_map(contender).collect();
         tried = tried.max(field.len());
         drop_losers(&mut field);
-        left = field.iter().map(|runner| runner.point).collect();
-        if left.len() <= 1 || field.iter().all(|runner| runner.score.as_ref().is_some_and(is_settled)) {
+        left = field.iter().map(|contender| contender.point).collect();
+        if left.len() <= 1 || field.iter().all(|contender| contender.score.as_ref().is_some_and(is_settled)) {
             break;
         }
     }
     // It is above every number.
-    let never = field.iter().find(|runner| runner.reading.unit == Unit::Never);
+    let never = field.iter().find(|contender| contender.reading.unit == Unit::Never);
     if let Some(never) = never.filter(|_| sign > 0.0 || leader(&field).is_none()) {
         let winner = never.point.settings[inherited..].iter().map(shown).collect();
         let search = (sign > 0.0).then(|| Search { winner, is_max: true, tried, ..Search::default() });
         return Ok(Reading { search, ..never.reading.clone() });
     }
     let Some((winner, score)) = leader(&field) else {
-        return Ok(Reading { search: None, ..Reading::from_parts(field.iter().map(|runner| &runner.reading), None) });
+        return Ok(Reading {
+            search: None,
+            ..Reading::from_parts(field.iter().map(|contender| &contender.reading), None)
+        });
     };
     let mut reading = winner.reading.clone();
     // The trials that picked the winner flatter it.
     if points.len() > 1 && !is_settled(score) {
-        reading = bench.afresh().at(winner.point, |reader| reader.read(&generator.body))?;
+        reading = evaluator.afresh().at(winner.point, |reader| reader.read(&generator.body))?;
     }
-    let is_nested = generator.body.is_search(&bench.lab.plan.tree.studies.stats);
+    let is_nested = generator.body.is_search(&evaluator.runner.plan.tree.studies.stats);
     let settings = |point: &Point, reading: &Reading| {
         let inner = reading.search.iter().filter(|_| is_nested).flat_map(|search| search.winner.iter().cloned());
         point.settings[inherited..].iter().map(shown).chain(inner).collect::<Vec<Setting>>()
@@ -112,9 +119,9 @@ fn is_settled(score: &Uncertain) -> bool {
 }
 
 /// One that is undefined so far stays: more trials may reach its condition.
-fn drop_losers(field: &mut Vec<Runner>) {
+fn drop_losers(field: &mut Vec<Contender>) {
     let intervals: Vec<_> =
-        field.iter().map(|runner| runner.score.as_ref().map(|score| score.interval(CLEARLY))).collect();
+        field.iter().map(|contender| contender.score.as_ref().map(|score| score.interval(CLEARLY))).collect();
     let bar = intervals.iter().flatten().map(|&(low, _)| low).reduce(f64::max).map(Uncertain::exact);
     let mut reaches = intervals.iter().map(|interval| match (interval, &bar) {
         (Some((_, high)), Some(bar)) => Uncertain::exact(*high).minus(bar).value >= 0.0,
@@ -124,16 +131,16 @@ fn drop_losers(field: &mut Vec<Runner>) {
 }
 
 /// The first of those with the best score.
-fn leader<'a>(field: &'a [Runner]) -> Option<(&'a Runner<'a>, &'a Uncertain)> {
-    let scored = field.iter().filter_map(|runner| Some((runner, runner.score.as_ref()?)));
+fn leader<'a>(field: &'a [Contender]) -> Option<(&'a Contender<'a>, &'a Uncertain)> {
+    let scored = field.iter().filter_map(|contender| Some((contender, contender.score.as_ref()?)));
     scored.reduce(|best, next| if next.1.minus(best.1).value > 0.0 { next } else { best })
 }
 
 /// Those that tie with the winner or are too close to call, best first.
-fn rivals<'a>(field: &'a [Runner], winner: &Runner, best: &Uncertain) -> Vec<&'a Runner<'a>> {
-    let others = field.iter().filter(|&runner| !std::ptr::eq(runner, winner));
-    let gaps = others.filter_map(|runner| Some((runner, best.minus(runner.score.as_ref()?).estimate())));
+fn rivals<'a>(field: &'a [Contender], winner: &Contender, best: &Uncertain) -> Vec<&'a Contender<'a>> {
+    let others = field.iter().filter(|&contender| !std::ptr::eq(contender, winner));
+    let gaps = others.filter_map(|contender| Some((contender, best.minus(contender.score.as_ref()?).estimate())));
     let mut close: Vec<_> = gaps.filter(|(_, gap)| gap.contains(0.0)).collect();
     close.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
-    close.into_iter().map(|(runner, _)| runner).collect()
+    close.into_iter().map(|(contender, _)| contender).collect()
 }

@@ -5,7 +5,7 @@ use oddsmith_program::tidy;
 use oddsmith_results::{Basis, Figure, Name, Search};
 use oddsmith_syntax::ast::{Comparison, Operator};
 
-use crate::lab::Answer;
+use crate::runner::Answer;
 use crate::statistics::Uncertain;
 
 #[derive(Clone, Debug)]

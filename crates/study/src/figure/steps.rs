@@ -4,9 +4,9 @@ use oddsmith_check::study::{Formula, Setting, Step};
 use oddsmith_check::tree::Expr;
 use oddsmith_compile::{Constant, Param, Setup};
 
-use super::{Bench, Reader, race};
-use crate::lab::in_parallel;
+use super::{Evaluator, Reader, race};
 use crate::plan::{Plan, Point, names};
+use crate::runner::in_parallel;
 use crate::{Error, RUN_LIMIT, Result};
 
 pub struct Candidate {
@@ -46,9 +46,9 @@ impl<'a> Stage<'a> {
 }
 
 /// The settings of a list in a conclusion, which says what it says whatever else is set.
-pub fn settings_listed(bench: Bench, from: &Point, steps: &[Step]) -> Result<Vec<Candidate>> {
-    let stages = Stage::all(bench.lab.plan, from, steps, WhenFixed::Insists)?;
-    candidates(bench, from, &stages)?.map_err(TooMany::into_error)
+pub fn settings_listed(evaluator: Evaluator, from: &Point, steps: &[Step]) -> Result<Vec<Candidate>> {
+    let stages = Stage::all(evaluator.runner.plan, from, steps, WhenFixed::Insists)?;
+    candidates(evaluator, from, &stages)?.map_err(TooMany::into_error)
 }
 
 /// There are more settings to run than a study may have.
@@ -60,15 +60,15 @@ impl TooMany {
     }
 }
 
-pub fn candidates(bench: Bench, from: &Point, stages: &[Stage]) -> Result<Result<Vec<Candidate>, TooMany>> {
+pub fn candidates(evaluator: Evaluator, from: &Point, stages: &[Stage]) -> Result<Result<Vec<Candidate>, TooMany>> {
     let mut candidates = vec![Candidate { point: from.clone(), passes: true, sure: true }];
     for (at, stage) in stages.iter().enumerate() {
         // Only a test that needs no run can still bring their number down in time.
-        let is_free = |stage: &Stage| matches!(stage, Stage::If(test) if !bench.lab.plan.needs(test).runs);
+        let is_free = |stage: &Stage| matches!(stage, Stage::If(test) if !evaluator.runner.plan.needs(test).runs);
         let is_too_many = |count: usize| count > RUN_LIMIT && !stages[at..].iter().any(is_free);
         candidates = match stage {
             Stage::For(over) => {
-                let lists = lists(bench, &candidates, over)?;
+                let lists = lists(evaluator, &candidates, over)?;
                 let count = lists.iter().map(Vec::len).sum();
                 if is_too_many(count) {
                     return Ok(Err(TooMany(count)));
@@ -79,7 +79,7 @@ pub fn candidates(bench: Bench, from: &Point, stages: &[Stage]) -> Result<Result
                 each.collect()
             }
             Stage::If(_) if candidates.len() > RUN_LIMIT && !is_free(stage) => break,
-            Stage::If(test) => sift(bench, candidates, test)?,
+            Stage::If(test) => sift(evaluator, candidates, test)?,
         };
     }
     Ok(if candidates.len() > RUN_LIMIT { Err(TooMany(candidates.len())) } else { Ok(candidates) })
@@ -124,37 +124,39 @@ impl<'a> Loop<'a> {
 }
 
 /// The values of a `for` at each candidate.
-fn lists(bench: Bench, candidates: &[Candidate], over: &Loop) -> Result<Vec<Vec<Constant>>> {
+fn lists(evaluator: Evaluator, candidates: &[Candidate], over: &Loop) -> Result<Vec<Vec<Constant>>> {
     in_parallel(candidates, |candidate| {
-        let list = bench.at(&candidate.point, |reader| over.values(reader))?;
-        bench.lab.tally.expect_settings(list.len())?;
+        let list = evaluator.at(&candidate.point, |reader| over.values(reader))?;
+        evaluator.runner.workload.expect_settings(list.len())?;
         Ok(list)
     })
 }
 
 /// Keeps those that `test` does not surely turn away. A test on figures gets more trials only while it is in doubt.
-pub fn sift(bench: Bench, candidates: Vec<Candidate>, test: &Formula) -> Result<Vec<Candidate>> {
-    let (lab, needs) = (bench.lab, bench.lab.plan.needs(test));
+pub fn sift(evaluator: Evaluator, candidates: Vec<Candidate>, test: &Formula) -> Result<Vec<Candidate>> {
+    let (runner, needs) = (evaluator.runner, evaluator.runner.plan.needs(test));
     let judge = |point: &Point| {
         if !needs.runs {
-            return bench.at(point, |reader| {
+            return evaluator.at(point, |reader| {
                 reader.read(test).map(Some).or_else(|error| reader.ruled_out()?.map(|_| None).ok_or(error))
             });
         }
         let mut truth = None;
-        for bench in race::ladder(bench, candidates.len()) {
-            truth = bench.if_allowed(point, |reader| reader.read(test))?;
+        for evaluator in race::rounds(evaluator, candidates.len()) {
+            truth = evaluator.if_allowed(point, |reader| reader.read(test))?;
             if truth.as_ref().is_none_or(|truth| truth.certain().is_some()) {
                 break;
             }
         }
         Ok(truth)
     };
-    let truths = bench.at_each(&candidates.iter().map(|it| &it.point).collect::<Vec<_>>(), test, judge)?;
+    let truths = evaluator.at_each(&candidates.iter().map(|it| &it.point).collect::<Vec<_>>(), test, judge)?;
     let kept = candidates.into_iter().zip(truths).filter_map(|(candidate, truth)| {
         let truth = truth.filter(|truth| truth.certain() != Some(false))?;
-        // A rehearsal has no figures, so it counts every setting that might pass.
-        let Some(passes) = truth.likely() else { return (needs.runs && lab.tally.is_rehearsal()).then_some(candidate) };
+        // A dry run has no figures, so it counts every setting that might pass.
+        let Some(passes) = truth.likely() else {
+            return (needs.runs && runner.workload.is_dry_run()).then_some(candidate);
+        };
         Some(Candidate {
             passes: candidate.passes && passes,
             sure: candidate.sure && truth.certain().is_some(),

@@ -8,8 +8,8 @@ use oddsmith_compile::{Constant, ParamInfo, Setup};
 use rayon::prelude::*;
 
 use crate::figure::Visit;
-use crate::lab::Likeness;
 use crate::plan::{Plan, Setting, Ticks, decimal};
+use crate::runner::Signature;
 
 /// Of more choices than this, only the first and the last are tried.
 const MOST_CHOICES: usize = 8;
@@ -26,15 +26,15 @@ pub struct Examined {
 enum Behaviour {
     #[default]
     Fails,
-    Trial(Arc<Likeness>),
+    Trial(Arc<Signature>),
     Gives(Constant),
 }
 
 impl Behaviour {
-    fn is_like(&self, other: &Self) -> bool {
+    fn is_equivalent(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Fails, Self::Fails) => true,
-            (Self::Trial(ours), Self::Trial(theirs)) => ours.is_like(theirs),
+            (Self::Trial(ours), Self::Trial(theirs)) => ours.is_equivalent(theirs),
             (Self::Gives(ours), Self::Gives(theirs)) => ours == theirs,
             _ => false,
         }
@@ -55,7 +55,7 @@ pub fn examine(plan: &Plan, visit: &Visit, known: Option<&Examined>, is_open: im
     let open: Vec<_> = open.map(|info| (&info.param, other_values(info))).collect();
     let differs = |settings: Vec<Setting>| {
         let setup = plan.bind(&visit.point.forcing(settings));
-        !examined.behaviour.is_like(&setup.map_or(Behaviour::Fails, |setup| behaviour(plan, visit, &setup)))
+        !examined.behaviour.is_equivalent(&setup.map_or(Behaviour::Fails, |setup| behaviour(plan, visit, &setup)))
     };
     // After a study's first point, those still open seldom change anything, so they are first tried all at once.
     let together = |turn: usize| {
@@ -90,7 +90,7 @@ fn as_it_stands(plan: &Plan, visit: &Visit) -> Option<Examined> {
 fn behaviour(plan: &Plan, visit: &Visit, setup: &Setup) -> Behaviour {
     match &visit.constant {
         Some(constant) => setup.evaluate(constant).map_or(Behaviour::Fails, Behaviour::Gives),
-        None => Likeness::of(plan, setup).map(Arc::new).map_or(Behaviour::Fails, Behaviour::Trial),
+        None => Signature::of(plan, setup).map(Arc::new).map_or(Behaviour::Fails, Behaviour::Trial),
     }
 }
 

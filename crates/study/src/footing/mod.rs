@@ -10,15 +10,15 @@ use oddsmith_compile::{Param, ParamInfo};
 use oddsmith_results::Footing;
 use rustc_hash::FxHashMap;
 
-use crate::figure::{Trail, Visit};
-use crate::lab::in_parallel;
+use crate::figure::{Visit, VisitLog};
 use crate::plan::Plan;
+use crate::runner::in_parallel;
 use crate::{Result, Watch};
 use effect::Examined;
 pub use held::always_set;
 
 /// Keeps what it learns of one part for the next, since many share their runs.
-pub struct Inquiry<'a> {
+pub struct Dependencies<'a> {
     plan: &'a Plan<'a>,
     watch: Watch<'a>,
     examined: FxHashMap<u64, Examined>,
@@ -28,13 +28,13 @@ pub struct Inquiry<'a> {
     pub matter: BTreeSet<GlobalId>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> Dependencies<'a> {
     pub fn new(plan: &'a Plan<'a>, watch: Watch<'a>) -> Self {
         Self { plan, watch, examined: FxHashMap::default(), read: Vec::new(), matter: BTreeSet::new() }
     }
 
-    pub fn footing(&mut self, trail: &Trail) -> Result<Footing> {
-        let (tree, visits) = (self.plan.tree, trail.visits());
+    pub fn footing(&mut self, log: &VisitLog) -> Result<Footing> {
+        let (tree, visits) = (self.plan.tree, log.visits());
         let mut rests_on = BTreeSet::new();
         let mut left = if self.plan.has_assumptions() { &visits[..] } else { &[] };
         // Most assumptions show at the first point, so the waves start small.
@@ -51,12 +51,12 @@ impl<'a> Inquiry<'a> {
             left = rest;
         }
         let assumptions = rests_on.into_iter().map(|id| tree.global(id).name.clone()).collect();
-        Ok(Footing { settings: held::settings(self.plan, &visits, &trail.overridden())?, assumptions })
+        Ok(Footing { settings: held::settings(self.plan, &visits, &log.overridden())?, assumptions })
     }
 
-    /// The assumed params that are read along `trail`, whether or not they change anything.
-    pub fn assumptions_read(&mut self, trail: &Trail) -> Result<BTreeSet<GlobalId>> {
-        let (visits, mut read) = (trail.visits(), BTreeSet::new());
+    /// The assumed params that are read along `log`, whether or not they change anything.
+    pub fn assumptions_read(&mut self, log: &VisitLog) -> Result<BTreeSet<GlobalId>> {
+        let (visits, mut read) = (log.visits(), BTreeSet::new());
         for (visit, examined) in visits.iter().zip(self.examine(&visits, |_, _| false)?) {
             read.extend(examined.read.iter().map(|info| info.param.global()).filter(|&id| self.plan.is_assumed(id)));
             self.keep(visit, examined);

@@ -3,9 +3,9 @@
 use oddsmith_program::{Failure, Interpreter};
 use oddsmith_results::{Example, ExampleChoice, Kind, Metric, Run};
 
-use super::{Script, Teller};
-use crate::lab::{in_parallel, with_room};
+use super::{Narrator, Script};
 use crate::plan::Plan;
+use crate::runner::{in_parallel, with_room};
 use crate::{Error, Result, Watch};
 
 const MOST_VARIANTS: usize = 4;
@@ -21,8 +21,8 @@ pub fn examples(plan: &Plan, base: &[Run], seed: u64, watch: Watch) -> Result<Ve
     let runs: Vec<_> = plan.base_points().into_iter().zip(base).take(MOST_VARIANTS).collect();
     let told = in_parallel(&runs, |(point, run)| {
         let script = Script { setup: &plan.bind(point)?, verbose: false, condition: None, work: MOST_WORK };
-        with_room(|room| match script.teller(room, seed, watch) {
-            Ok(teller) => Ok(teller.and_then(|teller| pick(&teller, run))),
+        with_room(|room| match script.narrator(room, seed, watch) {
+            Ok(narrator) => Ok(narrator.and_then(|narrator| pick(&narrator, run))),
             Err(Error::Mistake(_)) => Ok(Ok(Vec::new())),
             Err(error) => Err(error),
         })
@@ -31,8 +31,8 @@ pub fn examples(plan: &Plan, base: &[Run], seed: u64, watch: Watch) -> Result<Ve
     Ok(told.concat())
 }
 
-fn pick(teller: &Teller, run: &Run) -> Result<Vec<Example>, Failure> {
-    let program = &teller.silent;
+fn pick(narrator: &Narrator, run: &Run) -> Result<Vec<Example>, Failure> {
+    let program = &narrator.silent;
     let plain = |name: &str| run.metrics.iter().find(|metric| *metric.name == *name && metric.key.is_empty());
     let metrics: Vec<_> = program.metrics.iter().map(|metric| plain(&metric.name)).collect();
     let varied = |kind: Kind| {
@@ -41,7 +41,7 @@ fn pick(teller: &Teller, run: &Run) -> Result<Vec<Example>, Failure> {
     let shown = varied(Kind::Number).or_else(|| varied(Kind::Truth));
     let (mut interpreter, mut oddness, mut values) = (Interpreter::new(program), Vec::new(), Vec::new());
     for trial in 0..MOST_TRIALS {
-        teller.run(&mut interpreter, trial)?;
+        narrator.run(&mut interpreter, trial)?;
         let mut numbers = vec![None; metrics.len()];
         for recorded in &interpreter.recorded {
             numbers[recorded.metric] = Some(program.metrics[recorded.metric].format.number(recorded.value));
@@ -66,7 +66,7 @@ fn pick(teller: &Teller, run: &Run) -> Result<Vec<Example>, Failure> {
             chosen.extend(least(&values, sign).filter(is_new).map(|trial| (trial, choice)));
         }
     }
-    let tell = |(trial, choice)| Example { variant: run.variant.clone(), choice, ..teller.tell(trial, MOST_LINES).0 };
+    let tell = |(trial, choice)| Example { variant: run.variant.clone(), choice, ..narrator.tell(trial, MOST_LINES).0 };
     Ok(chosen.into_iter().map(tell).collect())
 }
 

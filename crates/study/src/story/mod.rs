@@ -8,7 +8,7 @@ use oddsmith_compile::{Room, Setup, Story};
 use oddsmith_program::{Block, Failure, Interpreter, Program, Stmt, any, visit_mut};
 use oddsmith_results::{Example, Setting, Value};
 
-use crate::lab::{Form, play};
+use crate::runner::{Form, play};
 use crate::seed::for_stories;
 use crate::statistics::value;
 use crate::{Result, Watch};
@@ -25,7 +25,7 @@ struct Script<'a> {
 }
 
 /// Can look through many trials in silence, and then tell the one that was wanted.
-struct Teller {
+struct Narrator {
     told: Program,
     /// The same with nothing said, so it rolls the same dice.
     silent: Program,
@@ -33,7 +33,7 @@ struct Teller {
 }
 
 impl Script<'_> {
-    fn teller(&self, room: &Room, seed: u64, watch: Watch) -> Result<Result<Teller, Failure>> {
+    fn narrator(&self, room: &Room, seed: u64, watch: Watch) -> Result<Result<Narrator, Failure>> {
         let probes = Vec::from_iter(self.condition);
         let compile = |story| {
             self.setup.compile(&oddsmith_compile::Options {
@@ -61,7 +61,7 @@ impl Script<'_> {
             hush(block);
             visit_mut(block, &mut |stmt| stmt.blocks_mut().for_each(hush));
         }
-        Ok(Ok(Teller { told, silent, seed: for_stories(seed) }))
+        Ok(Ok(Narrator { told, silent, seed: for_stories(seed) }))
     }
 }
 
@@ -69,7 +69,7 @@ fn says(block: &Block) -> bool {
     any(block, |stmt| matches!(stmt, Stmt::Say(_)))
 }
 
-impl Teller {
+impl Narrator {
     fn run(&self, interpreter: &mut Interpreter, trial: u64) -> Result<(), Failure> {
         interpreter.trial(self.seed.wrapping_add(trial))
     }

@@ -8,9 +8,9 @@ use oddsmith_results::Example;
 use oddsmith_syntax::Diagnostic;
 use rayon::prelude::*;
 
-use super::{Script, Teller};
-use crate::lab::{steps_per_trial, with_room};
+use super::{Narrator, Script};
 use crate::plan::{Plan, Point, Wanted};
+use crate::runner::{steps_per_trial, with_room};
 use crate::{Error, Options, Result, Watch};
 
 const MOST_LINES: usize = 10_000;
@@ -54,12 +54,12 @@ pub fn trace(scenario: &mut Scenario, options: &Options, trace: &TraceOptions, w
     }
     let script = Script { setup: &setup, verbose: trace.verbose, condition, work: Budget::FULL.work };
     with_room(|room| {
-        let teller = match script.teller(room, options.seed, watch)? {
-            Ok(teller) => teller,
+        let narrator = match script.narrator(room, options.seed, watch)? {
+            Ok(narrator) => narrator,
             Err(failure) => return Ok(Err(failure)),
         };
-        let trial = condition.map_or(Ok(0), |condition| find(&teller, condition, options.trials, watch))?;
-        Ok(match teller.tell(trial, MOST_LINES) {
+        let trial = condition.map_or(Ok(0), |condition| find(&narrator, condition, options.trials, watch))?;
+        Ok(match narrator.tell(trial, MOST_LINES) {
             (_, Some(failure)) if room.more(&failure).is_some() => Err(failure),
             (example, failure) => {
                 let example = Example { variant: plan.variant_name(&point), ..example };
@@ -70,15 +70,15 @@ pub fn trace(scenario: &mut Scenario, options: &Options, trace: &TraceOptions, w
 }
 
 /// The first trial that meets the condition or goes wrong.
-fn find(teller: &Teller, condition: &Probe, most: Option<u64>, watch: Watch) -> Result<u64> {
-    let (program, probe) = (&teller.silent, teller.silent.metrics.len() - 1);
+fn find(narrator: &Narrator, condition: &Probe, most: Option<u64>, watch: Watch) -> Result<u64> {
+    let (program, probe) = (&narrator.silent, narrator.silent.metrics.len() - 1);
     let refuse = |message: String, help: &str| Err(Diagnostic::new(condition.span, message).help(help).into());
     let steps = steps_per_trial(program).unwrap_or(STEPS_A_TURN).max(20.0);
     let (turn, most) = ((STEPS_A_TURN / steps).ceil() as u64, most.unwrap_or((MOST_STEPS / steps).ceil() as u64));
     let look = |nth: u64| {
         let mut interpreter = Interpreter::new(program);
         let found = (nth * turn..most.min((nth + 1) * turn)).find(|&trial| {
-            teller.run(&mut interpreter, trial).is_err()
+            narrator.run(&mut interpreter, trial).is_err()
                 || interpreter.recorded.iter().any(|recorded| recorded.metric == probe && recorded.value != 0)
         });
         watch.go_on().map(|()| found).transpose()

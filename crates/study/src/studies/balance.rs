@@ -10,9 +10,9 @@ use oddsmith_compile::{Constant, Param};
 use oddsmith_results::{Balance, BalancePoint, Basis, Crossing, Relation};
 use oddsmith_syntax::ast::Comparison;
 
-use crate::figure::{Bench, Reading, Unit, holds, ladder};
-use crate::lab::Search;
+use crate::figure::{Evaluator, Reading, Unit, holds, rounds};
 use crate::plan::{Plan, Point, Ticks, value_of};
+use crate::runner::Search;
 use crate::statistics::CLEARLY;
 use crate::{Error, RUN_LIMIT, Result};
 
@@ -37,27 +37,28 @@ struct Measured {
     is_rough: bool,
 }
 
-pub fn answer(bench: Bench, from: &Point, question: &study::Balance, description: &str) -> Result<Balance> {
+pub fn answer(evaluator: Evaluator, from: &Point, question: &study::Balance, description: &str) -> Result<Balance> {
     let (over, goal) = (&question.over[0], &question.goals[0]);
-    let param = &bench.lab.plan.param(&over.param)?;
-    let (plan, asked, search) = (bench.lab.plan, Asked { from, param, goal }, Search::default());
-    let bench = bench.backing_off(&search);
+    let param = &evaluator.runner.plan.param(&over.param)?;
+    let (plan, asked, search) = (evaluator.runner.plan, Asked { from, param, goal }, Search::default());
+    let evaluator = evaluator.backing_off(&search);
     let written = &over.value;
-    let ticks = bench.at(from, |reader| Ticks::within(reader.resting_on(written), param, written))?;
+    let ticks = evaluator.at(from, |reader| Ticks::within(reader.resting_on(written), param, written))?;
     let mut stride = ticks.stride();
     if ticks.count() / stride > RUN_LIMIT {
         return Err(Error::too_many_runs(&ticks.count().to_string()));
     }
-    let mut found = race(bench, asked, &(0..ticks.count()).step_by(stride).map(|at| ticks.at(at)).collect::<Vec<_>>())?;
+    let mut found =
+        race(evaluator, asked, &(0..ticks.count()).step_by(stride).map(|at| ticks.at(at)).collect::<Vec<_>>())?;
     while stride > 1 {
         stride /= CUTS;
         let place = |point: &Measured| ticks.place(&point.value).unwrap_or_default().round() as usize;
         let pairs = found.windows(2).filter(|pair| change_places(side(&pair[0].shown), side(&pair[1].shown)));
         let finer = pairs.flat_map(|pair| (place(&pair[0]) + stride..place(&pair[1])).step_by(stride));
-        found.extend(race(bench, asked, &finer.map(|at| ticks.at(at)).collect::<Vec<_>>())?);
+        found.extend(race(evaluator, asked, &finer.map(|at| ticks.at(at)).collect::<Vec<_>>())?);
         found.sort_by_key(place);
     }
-    polish(bench, asked, &mut found)?;
+    polish(evaluator, asked, &mut found)?;
     let gaps = Reading::from_parts(found.iter().map(|point| &point.gap), None);
     Ok(Balance {
         description: description.into(),
@@ -91,9 +92,9 @@ pub fn relation(until: Comparison) -> Relation {
 }
 
 /// Leaves out the settings that are ruled out, or where a side is blank.
-fn race(bench: Bench, asked: Asked, values: &[Constant]) -> Result<Vec<Measured>> {
+fn race(evaluator: Evaluator, asked: Asked, values: &[Constant]) -> Result<Vec<Measured>> {
     let mut found: Vec<Option<Measured>> = values.iter().map(|_| None).collect();
-    for round in ladder(bench, values.len()) {
+    for round in rounds(evaluator, values.len()) {
         let is_open = |&at: &usize| found[at].as_ref().is_none_or(|point| point.is_rough && !point.clearly_apart);
         let open: Vec<_> = (0..values.len()).filter(is_open).collect();
         let measured = measure(round, asked, open.iter().map(|&at| &values[at]).collect())?;
@@ -103,7 +104,7 @@ fn race(bench: Bench, asked: Asked, values: &[Constant]) -> Result<Vec<Measured>
 }
 
 /// Runs in full the settings that a report quotes: those at and beside each crossing, or else round the nearest miss.
-fn polish(bench: Bench, asked: Asked, found: &mut Vec<Measured>) -> Result<()> {
+fn polish(evaluator: Evaluator, asked: Asked, found: &mut Vec<Measured>) -> Result<()> {
     loop {
         let distance = |&at: &usize| found[at].shown.gap.value.abs();
         let stretch = |crossing: Crossing| crossing.tied.unwrap_or((crossing.closest, crossing.closest));
@@ -116,20 +117,20 @@ fn polish(bench: Bench, asked: Asked, found: &mut Vec<Measured>) -> Result<()> {
         if rough.is_empty() {
             return Ok(());
         }
-        let measured = measure(bench, asked, rough.iter().map(|&at| &found[at].value).collect())?;
+        let measured = measure(evaluator, asked, rough.iter().map(|&at| &found[at].value).collect())?;
         for (at, point) in rough.into_iter().zip(measured).rev() {
             found.splice(at..=at, point);
         }
     }
 }
 
-fn measure(bench: Bench, asked: Asked, values: Vec<&Constant>) -> Result<Vec<Option<Measured>>> {
+fn measure(evaluator: Evaluator, asked: Asked, values: Vec<&Constant>) -> Result<Vec<Option<Measured>>> {
     let Asked { from, param, goal } = asked;
-    let has_generator = goal.sides.iter().any(|side| bench.lab.plan.needs(side).generator);
-    bench.each(&values, has_generator, |&value| {
+    let has_generator = goal.sides.iter().any(|side| evaluator.runner.plan.needs(side).generator);
+    evaluator.each(&values, has_generator, |&value| {
         let point = from.with(param, value);
         let sides =
-            bench.if_allowed(&point, |reader| Ok((reader.read(&goal.sides[0])?, reader.read(&goal.sides[1])?)))?;
+            evaluator.if_allowed(&point, |reader| Ok((reader.read(&goal.sides[0])?, reader.read(&goal.sides[1])?)))?;
         Ok(sides.and_then(|(left, right)| {
             let gap = left.minus(&right);
             let (low, high) = gap.number.as_ref()?.interval(CLEARLY);
@@ -137,7 +138,7 @@ fn measure(bench: Bench, asked: Asked, values: Vec<&Constant>) -> Result<Vec<Opt
                 [&left, &right, &gap].map(|side| side.number.as_ref().map(|number| number.estimate()));
             let shown = BalancePoint { setting: value_of(value), left: left?, right: right?, gap: between? };
             let is_rough =
-                bench.is_scouting() && [shown.left, shown.right].iter().any(|side| side.basis == Basis::Sampled);
+                evaluator.is_screening() && [shown.left, shown.right].iter().any(|side| side.basis == Basis::Sampled);
             Some(Measured { value: value.clone(), shown, gap, clearly_apart: low > 0.0 || high < 0.0, is_rough })
         }))
     })

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use oddsmith_results::{Comparison, Kind, Metric};
 
 use crate::figure::Reading;
-use crate::lab::{Answer, Measured};
 use crate::plan::Plan;
+use crate::runner::{Answer, Measured};
 use crate::statistics::{Sample, Source, Uncertain};
 
 /// Past this many variants, each is held against the first only.

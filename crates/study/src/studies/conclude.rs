@@ -6,14 +6,14 @@ use oddsmith_results::{Choice, Conclusion, Piece, Quote, Value};
 
 use super::{expect, params};
 use crate::Result;
-use crate::figure::{Bench, Reader, Reading, Unit, settings_listed};
+use crate::figure::{Evaluator, Reader, Reading, Unit, settings_listed};
 use crate::plan::{Point, in_force, shown, value_of};
 
 /// One for each variant, or just one if they all read the same.
-pub fn answer(bench: Bench, words: &Phrase, description: &str) -> Result<Vec<Conclusion>> {
-    let plan = bench.lab.plan;
+pub fn answer(evaluator: Evaluator, words: &Phrase, description: &str) -> Result<Vec<Conclusion>> {
+    let plan = evaluator.runner.plan;
     let conclude = |point: &Point| {
-        let pieces = bench.at(point, |reader| pieces(reader, words))?;
+        let pieces = evaluator.at(point, |reader| pieces(reader, words))?;
         Ok(Conclusion {
             description: description.into(),
             variant: plan.variant_name(point),
@@ -76,7 +76,7 @@ fn quote(reader: &Reader, formula: &Formula, reading: &Reading) -> Result<Piece>
                 inner
             }
             Form::With(inner, settings) if reader.plan().admits(&point) => {
-                point = reader.bench.at(&point, |reader| reader.point_with(settings))?;
+                point = reader.evaluator.at(&point, |reader| reader.point_with(settings))?;
                 inner
             }
             _ => break,
@@ -108,8 +108,8 @@ fn choice(reader: &Reader, arms: &[(Formula, Phrase)], otherwise: &Phrase) -> Re
 
 fn listed(reader: &Reader, item: &Phrase, steps: &[Step]) -> Result<Vec<Vec<Piece>>> {
     let mut items = Vec::new();
-    for candidate in settings_listed(reader.bench, &reader.point, steps)? {
-        let words = reader.bench.if_allowed(&candidate.point, |reader| pieces(reader, item))?;
+    for candidate in settings_listed(reader.evaluator, &reader.point, steps)? {
+        let words = reader.evaluator.if_allowed(&candidate.point, |reader| pieces(reader, item))?;
         items.extend(words.filter(|words| !words.is_empty()).map(|words| {
             let (taken, other) = match (candidate.sure, candidate.passes) {
                 (true, _) => return words,

@@ -5,12 +5,12 @@ use oddsmith_results::{Expect, Figure, Verdict};
 use oddsmith_syntax::ast::Operator;
 
 use crate::Result;
-use crate::figure::{Bench, Reader};
+use crate::figure::{Evaluator, Reader};
 use crate::plan::Point;
 
-pub fn answer(bench: Bench, point: &Point, condition: &Formula, description: &str) -> Result<Expect> {
-    let plan = bench.lab.plan;
-    bench.at(point, |reader| {
+pub fn answer(evaluator: Evaluator, point: &Point, condition: &Formula, description: &str) -> Result<Expect> {
+    let plan = evaluator.runner.plan;
+    evaluator.at(point, |reader| {
         let verdict = match reader.read(condition)?.certain() {
             Some(true) => Verdict::Holds,
             Some(false) => Verdict::Fails,
@@ -30,7 +30,7 @@ pub fn figures(reader: &Reader, condition: &Formula) -> Result<Vec<Figure>> {
         let figure = reader.read(formula).ok().map(|reading| reader.figure(formula, &reading));
         figures.extend(figure.filter(|figure| figures.iter().all(|listed| listed.name != figure.name)));
     }
-    reader.bench.lab.watch.go_on()?;
+    reader.evaluator.runner.watch.go_on()?;
     Ok(figures)
 }
 

@@ -9,10 +9,10 @@ use oddsmith_matrix::{Game, Solver};
 use oddsmith_results::{Basis, Build, Estimate, Metagame, Z95};
 use oddsmith_syntax::Diagnostic;
 
-use crate::explore::Dice;
-use crate::figure::{Bench, Reading, Unit};
-use crate::lab::{Search, in_parallel};
+use crate::explore::Random;
+use crate::figure::{Evaluator, Reading, Unit};
 use crate::plan::{Point, some_values, value_of};
+use crate::runner::{Search, in_parallel};
 use crate::statistics::{CLEARLY, Uncertain};
 use crate::{Error, RUN_LIMIT, Result};
 
@@ -27,11 +27,16 @@ const ROUNDING: f64 = 1e-9;
 /// A row for each build.
 type Chart<T> = Vec<Vec<T>>;
 
-/// `None` in a rehearsal.
-pub fn answer(bench: Bench, from: &Point, question: &study::Metagame, description: &str) -> Result<Option<Metagame>> {
-    let (lab, plan) = (bench.lab, bench.lab.plan);
-    let (names, readings) = matchups(bench, from, question)?;
-    if lab.tally.is_rehearsal() {
+/// `None` in a dry run.
+pub fn answer(
+    evaluator: Evaluator,
+    from: &Point,
+    question: &study::Metagame,
+    description: &str,
+) -> Result<Option<Metagame>> {
+    let (runner, plan) = (evaluator.runner, evaluator.runner.plan);
+    let (names, readings) = matchups(evaluator, from, question)?;
+    if runner.workload.is_dry_run() {
         return Ok(None);
     }
     let is_share = Reading::from_parts(readings.iter().flatten(), None).unit == Unit::Share;
@@ -53,7 +58,7 @@ pub fn answer(bench: Bench, from: &Point, question: &study::Metagame, descriptio
         (None, Some(theirs)) => Uncertain::exact(even).minus(theirs),
         _ => Uncertain::exact(0.0),
     });
-    let (shares, is_one_of_several) = shares(&edges, lab.seed)?;
+    let (shares, is_one_of_several) = shares(&edges, runner.seed)?;
     let tiers = tiers(&edges);
     let build = |at: usize| {
         let figure = |edge: Uncertain| Uncertain::sum([edge, Uncertain::exact(even)]).estimate();
@@ -95,9 +100,9 @@ fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
 }
 
 /// The builds, and the figure with each in the first seat against each.
-fn matchups(bench: Bench, from: &Point, question: &study::Metagame) -> Result<(Vec<Constant>, Chart<Reading>)> {
+fn matchups(evaluator: Evaluator, from: &Point, question: &study::Metagame) -> Result<(Vec<Constant>, Chart<Reading>)> {
     let [first, second] = question.seats.each_ref().map(|seat| {
-        bench.at(from, |reader| {
+        evaluator.at(from, |reader| {
             let param = reader.setup.param(&seat.param)?;
             let builds = reader.resting_on(&seat.value).settings(&param, &seat.value)?;
             Ok((some_values(&param, builds, &seat.value)?, param))
@@ -117,9 +122,9 @@ fn matchups(bench: Bench, from: &Point, question: &study::Metagame) -> Result<(V
     };
     let points: Vec<_> = builds.iter().flat_map(|build| rivals.iter().map(|rival| seated(build, rival))).collect();
     let search = Search::default();
-    let bench = bench.backing_off(&search);
-    let readings = bench.each(&points, bench.lab.plan.needs(&question.figure).generator, |point| {
-        Ok(bench.if_allowed(point, |reader| reader.read(&question.figure))?.unwrap_or(Reading::UNKNOWN))
+    let evaluator = evaluator.backing_off(&search);
+    let readings = evaluator.each(&points, evaluator.runner.plan.needs(&question.figure).generator, |point| {
+        Ok(evaluator.if_allowed(point, |reader| reader.read(&question.figure))?.unwrap_or(Reading::UNKNOWN))
     })?;
     Ok((builds, readings.chunks(rivals.len()).map(<[_]>::to_vec).collect()))
 }
@@ -174,10 +179,10 @@ fn shares(edges: &Chart<Uncertain>, seed: u64) -> Result<(Vec<Estimate>, bool)> 
         _ => REDRAWS / 4,
     };
     let redrawn = in_parallel(&Vec::from_iter(0..redraws as u64), |&draw| {
-        let (mut dice, mut payoffs) = (Dice::new(seed ^ draw << 32), vec![0.0; count * count]);
+        let (mut random, mut payoffs) = (Random::new(seed ^ draw << 32), vec![0.0; count * count]);
         for (a, b) in pairs(count).filter(|(a, b)| a != b) {
             let Estimate { value, low, high, .. } = estimates[a][b];
-            payoffs[a * count + b] = value + dice.normal() * (high - low) / (2.0 * Z95);
+            payoffs[a * count + b] = value + random.normal() * (high - low) / (2.0 * Z95);
             payoffs[b * count + a] = -payoffs[a * count + b];
         }
         Ok(Solver::default().solve(Game::new(&payoffs, count)).rows.clone())

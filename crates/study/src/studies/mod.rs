@@ -17,10 +17,10 @@ use oddsmith_check::study::{Needs, Study, StudyKind};
 use oddsmith_compile::Scenario;
 use oddsmith_results::{Conclusion, Part, Policy, Results};
 
-use crate::figure::{Bench, Reader, Trail};
-use crate::footing::Inquiry;
-use crate::lab::{Lab, Purpose, in_parallel};
+use crate::figure::{Evaluator, Reader, VisitLog};
+use crate::footing::Dependencies;
 use crate::plan::{Plan, Point, Wanted};
+use crate::runner::{Purpose, Runner, in_parallel};
 use crate::{Error, Options, Result, Watch, story};
 use row::Column;
 
@@ -30,9 +30,9 @@ use row::Column;
 pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<Results> {
     let wanted = Wanted::ask(scenario, options, None)?;
     let plan = Plan::new(scenario, wanted)?;
-    let lab = rehearse(&plan, options, watch)?.in_earnest();
-    let Answers { mut results, inquiry, .. } = answer(&lab)?;
-    lab.tally.finish();
+    let runner = dry_run(&plan, options, watch)?.into_real_run();
+    let Answers { mut results, dependencies, .. } = answer(&runner)?;
+    runner.workload.finish();
     if options.examples {
         results.examples = story::examples(&plan, &results.base, options.seed, watch)?;
     }
@@ -41,10 +41,10 @@ pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<R
         description: scenario.description().into(),
         source: scenario.text(),
         seed: options.seed,
-        fewer_trials: lab.fewer_trials(),
-        uncompiled: lab.is_uncompiled(),
-        params: params::described(&plan, &inquiry)?,
-        imprecise: params::imprecise(&lab, &results),
+        fewer_trials: runner.fewer_trials(),
+        uncompiled: runner.is_uncompiled(),
+        params: params::described(&plan, &dependencies)?,
+        imprecise: params::imprecise(&runner, &results),
         overruled: params::overruled(&plan)?,
         titles: params::titles(&plan),
         descriptions: params::descriptions(&plan),
@@ -55,28 +55,29 @@ pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<R
 }
 
 /// Goes through every study with no figures, to find its mistakes and count its runs before any is made.
-pub fn rehearse<'a>(plan: &'a Plan, options: &Options, watch: Watch<'a>) -> Result<Lab<'a>> {
-    let lab = Lab::for_rehearsal(plan, options, watch)?;
-    answer(&lab)?;
-    Ok(lab)
+pub fn dry_run<'a>(plan: &'a Plan, options: &Options, watch: Watch<'a>) -> Result<Runner<'a>> {
+    let runner = Runner::for_dry_run(plan, options, watch)?;
+    answer(&runner)?;
+    Ok(runner)
 }
 
 /// The results so far.
 struct Answers<'a> {
-    bench: Bench<'a>,
-    inquiry: Inquiry<'a>,
+    evaluator: Evaluator<'a>,
+    dependencies: Dependencies<'a>,
     results: Results,
 }
 
-fn answer<'a>(lab: &'a Lab) -> Result<Answers<'a>> {
-    let (bench, inquiry) = (Bench::new(lab, Purpose::Study), Inquiry::new(lab.plan, lab.watch));
-    let mut answers = Answers { bench, inquiry, results: Results::default() };
+fn answer<'a>(runner: &'a Runner) -> Result<Answers<'a>> {
+    let (evaluator, dependencies) =
+        (Evaluator::new(runner, Purpose::Study), Dependencies::new(runner.plan, runner.watch));
+    let mut answers = Answers { evaluator, dependencies, results: Results::default() };
     answers.base()?;
     // Conclusions come last, since each looks for the study that backs it.
-    let mut studies = lab.plan.studies.clone();
+    let mut studies = runner.plan.studies.clone();
     studies.sort_by_key(|study| matches!(study.kind, StudyKind::Conclude(_)));
     for study in studies {
-        lab.tally.begin_study();
+        runner.workload.begin_study();
         answers.study(study).map_err(|error| error.in_study(study.span))?;
     }
     Ok(answers)
@@ -84,77 +85,84 @@ fn answer<'a>(lab: &'a Lab) -> Result<Answers<'a>> {
 
 impl Answers<'_> {
     fn base(&mut self) -> Result<()> {
-        let (lab, plan) = (self.bench.lab, self.bench.lab.plan);
-        let (points, columns, trail) = (plan.base_points(), Column::stats(plan), Trail::default());
+        let (runner, plan) = (self.evaluator.runner, self.evaluator.runner.plan);
+        let (points, columns, log) = (plan.base_points(), Column::stats(plan), VisitLog::default());
         // Before any stat, which may read another variant's run and would keep less of it.
         let measured = in_parallel(&points, |point| {
-            let run = Bench::new(lab, Purpose::Base).tracing(Some(&trail)).at(point, Reader::run);
+            let run = Evaluator::new(runner, Purpose::Base).logging(Some(&log)).at(point, Reader::run);
             let blame = |error: Error, &at: &usize| error.in_study(plan.variants[at].span);
             run.map_err(|error| point.variant.iter().fold(error, blame))
         })?;
-        self.note(Part::Metrics, &trail)?;
+        self.note(Part::Metrics, &log)?;
         let mut stats = vec![Vec::new(); points.len()];
         for column in &columns {
-            lab.tally.begin_study();
-            let trail = Trail::default();
+            runner.workload.begin_study();
+            let log = VisitLog::default();
             for (point, readings) in points.iter().zip(&mut stats) {
-                readings.push(self.bench.tracing(Some(&trail)).at(point, |reader| column.read(reader))?);
+                readings.push(self.evaluator.logging(Some(&log)).at(point, |reader| column.read(reader))?);
             }
-            self.note(Part::Stat(column.name.clone()), &trail)?;
+            self.note(Part::Stat(column.name.clone()), &log)?;
         }
         for ((point, measured), readings) in points.iter().zip(&measured).zip(&stats) {
             let variant = plan.variant_name(point);
             self.results.policies.extend(measured.policy.clone().map(|policy| Policy { variant, ..policy }));
-            self.results.base.push(self.bench.at(point, |reader| row::run(reader, &columns, readings))?);
+            self.results.base.push(self.evaluator.at(point, |reader| row::run(reader, &columns, readings))?);
         }
         self.results.comparisons = compare::variants(plan, &measured, &stats);
         Ok(())
     }
 
     fn study(&mut self, study: &Study) -> Result<()> {
-        let (plan, description) = (self.bench.lab.plan, &*study.description);
+        let (plan, description) = (self.evaluator.runner.plan, &*study.description);
         for point in points_for(plan, study)? {
-            let trail = Trail::default();
-            let (bench, results) = (self.bench.tracing(Some(&trail)), &mut self.results);
+            let log = VisitLog::default();
+            let (evaluator, results) = (self.evaluator.logging(Some(&log)), &mut self.results);
             let parts = match &study.kind {
                 StudyKind::Sweep(written) => {
-                    add(&mut results.sweeps, Part::Sweep, sweep::answer(bench, &trail, written, description)?)
+                    add(&mut results.sweeps, Part::Sweep, sweep::answer(evaluator, &log, written, description)?)
                 }
-                StudyKind::Expect(condition) => {
-                    add(&mut results.expects, Part::Expect, [expect::answer(bench, &point, condition, description)?])
-                }
+                StudyKind::Expect(condition) => add(
+                    &mut results.expects,
+                    Part::Expect,
+                    [expect::answer(evaluator, &point, condition, description)?],
+                ),
                 StudyKind::Sensitivity(figure) => {
-                    let found = sensitivity::answer(bench, &point, figure, description)?;
+                    let found = sensitivity::answer(evaluator, &point, figure, description)?;
                     add(&mut results.sensitivities, Part::Sensitivity, [found])
                 }
-                StudyKind::Metagame(question) => {
-                    add(&mut results.metagames, Part::Metagame, metagame::answer(bench, &point, question, description)?)
-                }
+                StudyKind::Metagame(question) => add(
+                    &mut results.metagames,
+                    Part::Metagame,
+                    metagame::answer(evaluator, &point, question, description)?,
+                ),
                 StudyKind::Balance(question) if question.over.len() > 1 || question.goals.len() > 1 => {
-                    add(&mut results.tunings, Part::Tuning, [tuning::answer(bench, &point, question, description)?])
+                    add(&mut results.tunings, Part::Tuning, [tuning::answer(evaluator, &point, question, description)?])
                 }
-                StudyKind::Balance(question) => {
-                    add(&mut results.balances, Part::Balance, [balance::answer(bench, &point, question, description)?])
-                }
+                StudyKind::Balance(question) => add(
+                    &mut results.balances,
+                    Part::Balance,
+                    [balance::answer(evaluator, &point, question, description)?],
+                ),
                 StudyKind::Robustness(verdict) => {
-                    let found = robustness::answer(bench, (&mut self.inquiry, &trail), &point, verdict, description)?;
+                    let found =
+                        robustness::answer(evaluator, (&mut self.dependencies, &log), &point, verdict, description)?;
                     add(&mut results.robustness, Part::Robustness, [found])
                 }
                 StudyKind::Conclude(words) => {
                     let (found, backing) =
-                        (conclude::answer(bench, words, description)?, backing::of(plan, words, results));
+                        (conclude::answer(evaluator, words, description)?, backing::of(plan, words, results));
                     let backed = found.into_iter().map(|it| Conclusion { backing: backing.clone(), ..it });
                     add(&mut results.conclusions, Part::Conclusion, backed)
                 }
             };
-            parts.into_iter().try_for_each(|part| self.note(part, &trail))?;
+            parts.into_iter().try_for_each(|part| self.note(part, &log))?;
         }
         Ok(())
     }
 
-    fn note(&mut self, part: Part, trail: &Trail) -> Result<()> {
-        if !self.bench.lab.tally.is_rehearsal() {
-            self.results.footings.push((part, self.inquiry.footing(trail)?));
+    fn note(&mut self, part: Part, log: &VisitLog) -> Result<()> {
+        if !self.evaluator.runner.workload.is_dry_run() {
+            self.results.footings.push((part, self.dependencies.footing(log)?));
         }
         Ok(())
     }

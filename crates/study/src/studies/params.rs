@@ -6,9 +6,9 @@ use oddsmith_compile::{Options, ParamInfo, ParamRange, Setup};
 use oddsmith_results::{Basis, Name, Param, Results, Setting, Value};
 
 use crate::Result;
-use crate::footing::Inquiry;
-use crate::lab::{Form, Lab, RAREST};
+use crate::footing::Dependencies;
 use crate::plan::{Plan, shown, value_of};
+use crate::runner::{Form, RAREST, Runner};
 
 /// The scenario's own params, then those of rule sets that its trial reads.
 pub fn read_by(plan: &Plan, setup: &Setup) -> Result<Vec<ParamInfo>> {
@@ -22,10 +22,10 @@ pub fn read_by(plan: &Plan, setup: &Setup) -> Result<Vec<ParamInfo>> {
     Ok(setup.params()?)
 }
 
-/// Those that the base runs read, and then any others that `inquiry` met.
-pub fn described(plan: &Plan, inquiry: &Inquiry) -> Result<Vec<Param>> {
+/// Those that the base runs read, and then any others that `dependencies` met.
+pub fn described(plan: &Plan, dependencies: &Dependencies) -> Result<Vec<Param>> {
     let read = plan.base_points().into_iter().map(|point| read_by(plan, &plan.bind(&point)?));
-    let mut infos = [read.collect::<Result<Vec<_>>>()?.concat(), inquiry.read.clone()].concat();
+    let mut infos = [read.collect::<Result<Vec<_>>>()?.concat(), dependencies.read.clone()].concat();
     infos.sort_by_key(|info| (!info.own, info.param.global()));
     infos.dedup_by_key(|info| info.param.global());
     let unvaried = plan.unvaried()?;
@@ -43,7 +43,7 @@ pub fn described(plan: &Plan, inquiry: &Inquiry) -> Result<Vec<Param>> {
         range: range(plan, &info),
         from_rule_set: !info.own,
         assumed: plan.is_assumed(info.param.global()),
-        matters: inquiry.matter.contains(&info.param.global()),
+        matters: dependencies.matter.contains(&info.param.global()),
         fixed: plan.is_fixed(&info.param),
         description: info.description,
     };
@@ -75,8 +75,8 @@ fn is_declared_percent(tree: &Tree, id: GlobalId) -> bool {
 }
 
 /// The metrics and stats that some run has too few trials of for `--precision`. A series is named once.
-pub fn imprecise(lab: &Lab, results: &Results) -> Vec<Name> {
-    let (Some(precision), mut names) = (lab.precision, Vec::new()) else { return Vec::new() };
+pub fn imprecise(runner: &Runner, results: &Results) -> Vec<Name> {
+    let (Some(precision), mut names) = (runner.precision, Vec::new()) else { return Vec::new() };
     let points = results.sweeps.iter().flat_map(|sweep| &sweep.points).filter_map(|point| point.run.as_deref().ok());
     for run in results.base.iter().chain(points) {
         let metrics = run.metrics.iter().filter(|it| precision.is_missed(run.engine, it)).map(|metric| &metric.name);

@@ -6,10 +6,10 @@ use oddsmith_results::{Assumption, Figure, Robustness, Shift, Verdict};
 
 use super::expect;
 use crate::Result;
-use crate::figure::{Bench, Trail, ladder};
-use crate::footing::Inquiry;
-use crate::lab::Search;
+use crate::figure::{Evaluator, VisitLog, rounds};
+use crate::footing::Dependencies;
 use crate::plan::{Point, Ticks, number, value_of};
+use crate::runner::Search;
 
 /// A longer range is tried at about so many of its values, and then more closely where the verdict turns.
 const MOST_VALUES: usize = 200;
@@ -19,9 +19,9 @@ const CUTS: usize = 10;
 const AT_ONCE: usize = 4;
 
 struct Judge<'a> {
-    bench: Bench<'a>,
+    evaluator: Evaluator<'a>,
     /// The rounds of a race, each with the figures as things stand.
-    rounds: Vec<(Bench<'a>, Vec<Figure>)>,
+    rounds: Vec<(Evaluator<'a>, Vec<Figure>)>,
     from: &'a Point,
     verdict: &'a Formula,
     holds: bool,
@@ -43,38 +43,38 @@ struct Found {
     reversed: Option<(f64, Shift)>,
 }
 
-/// `trail` is that of `bench`, and gets only the verdict as things stand.
+/// `log` is that of `evaluator`, and gets only the verdict as things stand.
 pub fn answer(
-    bench: Bench,
-    (inquiry, trail): (&mut Inquiry, &Trail),
+    evaluator: Evaluator,
+    (dependencies, log): (&mut Dependencies, &VisitLog),
     from: &Point,
     verdict: &Formula,
     description: &str,
 ) -> Result<Robustness> {
-    let (lab, claim) = (bench.lab, expect::answer(bench, from, verdict, description)?);
-    if claim.verdict == Verdict::Undecided && !lab.tally.is_rehearsal() {
+    let (runner, claim) = (evaluator.runner, expect::answer(evaluator, from, verdict, description)?);
+    if claim.verdict == Verdict::Undecided && !runner.workload.is_dry_run() {
         return Ok(Robustness { claim, assumptions: Vec::new() });
     }
-    let (setup, read) = (lab.plan.bind(from)?, inquiry.assumptions_read(trail)?);
+    let (setup, read) = (runner.plan.bind(from)?, dependencies.assumptions_read(log)?);
     // Reading a rule set's param puts it among the setup's.
-    read.iter().try_for_each(|&id| setup.value(&Param::whole(lab.plan.tree, id)).map(drop))?;
+    read.iter().try_for_each(|&id| setup.value(&Param::whole(runner.plan.tree, id)).map(drop))?;
     let infos: Vec<_> = setup.params()?.into_iter().filter(|info| read.contains(&info.param.global())).collect();
     // A value that changes nothing in the trial then shares its runs.
     let search = Search::default();
-    let bench = bench.tracing(None).searching(&search);
-    bench.meet(&[from], verdict)?;
-    let start = |round: Bench| round.at(from, |reader| expect::figures(reader, verdict));
+    let evaluator = evaluator.logging(None).searching(&search);
+    evaluator.meet(&[from], verdict)?;
+    let start = |round: Evaluator| round.at(from, |reader| expect::figures(reader, verdict));
     let tries = infos.iter().filter_map(Ticks::of).map(|ticks| ticks.count() / stride(&ticks)).sum();
-    let rounds = ladder(bench, tries).into_iter().map(|round| Ok((round, start(round)?))).collect::<Result<_>>()?;
-    let judge = Judge { bench, rounds, from, verdict, holds: claim.verdict == Verdict::Holds };
-    let rests_on = if lab.tally.is_rehearsal() { Vec::new() } else { inquiry.footing(trail)?.assumptions };
+    let rounds = rounds(evaluator, tries).into_iter().map(|round| Ok((round, start(round)?))).collect::<Result<_>>()?;
+    let judge = Judge { evaluator, rounds, from, verdict, holds: claim.verdict == Verdict::Holds };
+    let rests_on = if runner.workload.is_dry_run() { Vec::new() } else { dependencies.footing(log)?.assumptions };
     let mut assumptions = Vec::new();
     for info in &infos {
         let (param, ticks) = (info.param.to_string().into(), Ticks::of(info));
         let found = ticks.as_ref().map(|ticks| judge.search(info, ticks)).transpose()?;
         // A verdict that reads only variants cannot move what they all set.
-        let is_set = |at: &Point| lab.plan.variant_sets(at.variant, &info.param);
-        let is_out_of_reach = from.variant.is_none() && lab.plan.base_points().iter().all(is_set);
+        let is_set = |at: &Point| runner.plan.variant_sets(at.variant, &info.param);
+        let is_out_of_reach = from.variant.is_none() && runner.plan.base_points().iter().all(is_set);
         if found.as_ref().is_some_and(|found| found.has_changed) || (rests_on.contains(&param) && !is_out_of_reach) {
             let Found { in_doubt, reversed, .. } = found.unwrap_or_default();
             let in_doubt = in_doubt.filter(|(near, _)| reversed.as_ref().is_none_or(|(far, _)| near < far));
@@ -129,11 +129,11 @@ impl Judge<'_> {
         distance: &dyn Fn(usize) -> f64,
         found: &mut Found,
     ) -> Result<Option<usize>> {
-        let at_once = if self.bench.lab.plan.needs(self.verdict).generator { 1 } else { AT_ONCE };
+        let at_once = if self.evaluator.runner.plan.needs(self.verdict).generator { 1 } else { AT_ONCE };
         for (before, batch) in (0..).step_by(at_once).zip(ahead.chunks(at_once)) {
             let points: Vec<_> = batch.iter().map(|&tick| self.from.nudged(&info.param, ticks.at(tick))).collect();
             let points: Vec<_> = points.iter().collect();
-            let outcomes = self.bench.at_each(&points, self.verdict, |point| self.outcome(point))?;
+            let outcomes = self.evaluator.at_each(&points, self.verdict, |point| self.outcome(point))?;
             for (at, outcome) in (before..).zip(outcomes) {
                 let keep = |kept: &mut Option<(f64, Shift)>, shift| {
                     if kept.as_ref().is_none_or(|(far, _)| distance(ahead[at]) < *far) {
@@ -156,7 +156,7 @@ impl Judge<'_> {
 
     /// A value gets more trials only until the verdict clearly stands there.
     fn outcome(&self, point: &Point) -> Result<Outcome> {
-        let (plan, mut outcome) = (self.bench.lab.plan, Outcome::NoNews);
+        let (plan, mut outcome) = (self.evaluator.runner.plan, Outcome::NoNews);
         let Some(nudge) = point.nudge.as_ref().filter(|_| plan.admits(point)) else { return Ok(outcome) };
         for (round, start) in &self.rounds {
             let stands;

@@ -8,9 +8,9 @@ use oddsmith_syntax::Diagnostic;
 
 use super::params;
 use crate::Result;
-use crate::figure::{Bench, Reading};
-use crate::lab::{Search, each};
+use crate::figure::{Evaluator, Reading};
 use crate::plan::{Point, decimal, number, step_size, value_of};
+use crate::runner::{Search, each};
 use crate::statistics::{CLEARLY, Uncertain};
 
 /// The steps down and up in one param: where each goes, and how the figure changes.
@@ -19,23 +19,23 @@ struct Steps<'a> {
     taken: [Option<(Constant, Uncertain)>; 2],
 }
 
-pub fn answer(bench: Bench, point: &Point, formula: &Formula, description: &str) -> Result<Sensitivity> {
-    let plan = bench.lab.plan;
-    let (figure, mut infos) = bench.at(point, |reader| {
+pub fn answer(evaluator: Evaluator, point: &Point, formula: &Formula, description: &str) -> Result<Sensitivity> {
+    let plan = evaluator.runner.plan;
+    let (figure, mut infos) = evaluator.at(point, |reader| {
         Ok((reader.figure(formula, &reader.read(formula)?), params::read_by(plan, &reader.setup)?))
     })?;
     // A step that changes nothing in the trial then shares its run, and is worth exactly 0 and not a little noise.
     let search = Search::default();
-    let bench = bench.searching(&search);
-    bench.meet(&[point], formula)?;
-    let start = bench.at(point, |reader| reader.read(formula))?;
+    let evaluator = evaluator.searching(&search);
+    evaluator.meet(&[point], formula)?;
+    let start = evaluator.at(point, |reader| reader.read(formula))?;
     infos.retain(|info| info.range.is_some());
     if infos.is_empty() {
         let error = Diagnostic::unplaced("`sensitivity` steps through the params that have a range, and none has");
         return Err(error.help("give one a range, as in `param skill = 14 in 3..20`").into());
     }
     let mut all = each(&infos, plan.needs(formula).generator, |info| {
-        let [down, up] = neighbours(info).map(|to| to.map(|to| step(bench, point, formula, &start, (info, to))));
+        let [down, up] = neighbours(info).map(|to| to.map(|to| step(evaluator, point, formula, &start, (info, to))));
         Ok(Steps { info, taken: [down.transpose()?.flatten(), up.transpose()?.flatten()] })
     })?;
     all.sort_by(|a, b| b.size().total_cmp(&a.size()));
@@ -67,17 +67,17 @@ fn neighbours(info: &ParamInfo) -> [Option<Constant>; 2] {
 }
 
 fn step(
-    bench: Bench,
+    evaluator: Evaluator,
     from: &Point,
     formula: &Formula,
     start: &Reading,
     (info, to): (&ParamInfo, Constant),
 ) -> Result<Option<(Constant, Uncertain)>> {
     let point = from.nudged(&info.param, to.clone());
-    if !bench.lab.plan.admits(&point) {
+    if !evaluator.runner.plan.admits(&point) {
         return Ok(None);
     }
-    let reading = bench.if_allowed(&point, |reader| reader.read(formula))?;
+    let reading = evaluator.if_allowed(&point, |reader| reader.read(formula))?;
     Ok(reading.and_then(|reading| reading.minus(start).number).map(|change| (to, change)))
 }
 

@@ -11,15 +11,20 @@ use rustc_hash::FxHashSet;
 
 use super::row::{self, Column};
 use crate::explore::everywhere;
-use crate::figure::{Bench, Reader, Trail};
+use crate::figure::{Evaluator, Reader, VisitLog};
 use crate::footing::always_set;
-use crate::lab::Search;
 use crate::plan::{Plan, Point, names, params_once_each, some_values, value_of};
+use crate::runner::Search;
 use crate::{Error, RUN_LIMIT, Result};
 
 /// `None` if `--set` has fixed every param of it.
-pub fn answer(bench: Bench, trail: &Trail, written: &study::Sweep, description: &str) -> Result<Option<Sweep>> {
-    let plan = bench.lab.plan;
+pub fn answer(
+    evaluator: Evaluator,
+    log: &VisitLog,
+    written: &study::Sweep,
+    description: &str,
+) -> Result<Option<Sweep>> {
+    let plan = evaluator.runner.plan;
     let (axes, variants) = (axes(plan, &written.axes)?, plan.base_points());
     if axes.is_empty() {
         return Ok(None);
@@ -30,16 +35,16 @@ pub fn answer(bench: Bench, trail: &Trail, written: &study::Sweep, description: 
     }
     let (columns, count_shown) = columns(plan, written);
     let (shown, others) = columns.split_at(count_shown);
-    trail.note_overridden(shown.iter().filter_map(|column| always_set(plan, column.formula())).flatten().collect());
+    log.note_overridden(shown.iter().filter_map(|column| always_set(plan, column.formula())).flatten().collect());
     let read =
         |reader: &Reader, columns: &[Column]| -> Result<Vec<_>> { columns.iter().map(|it| it.read(reader)).collect() };
     // Otherwise each point is run just as `--set` would run it.
     let search = Search::default();
-    let bench = if bench.lab.is_shortened() { bench.backing_off(&search) } else { bench };
+    let evaluator = if evaluator.runner.is_shortened() { evaluator.backing_off(&search) } else { evaluator };
     let run = |place: &Vec<usize>, variant: &Point| {
         let point =
             axes.iter().zip(place).fold(variant.clone(), |point, ((param, values), &at)| point.and(param, &values[at]));
-        let run = bench.at(&point, |reader| match reader.ruled_out()? {
+        let run = evaluator.at(&point, |reader| match reader.ruled_out()? {
             Some(why) => Ok(Err(why.message.as_str().into())),
             None => {
                 // Before any stat, so that a mistake in the trial is not laid at its door.
@@ -47,7 +52,7 @@ pub fn answer(bench: Bench, trail: &Trail, written: &study::Sweep, description: 
                 let mut readings = read(reader, shown)?;
                 if !others.is_empty() {
                     // The sweep rests only on what it shows.
-                    readings.extend(bench.tracing(None).at(&point, |reader| read(reader, others))?);
+                    readings.extend(evaluator.logging(None).at(&point, |reader| read(reader, others))?);
                 }
                 Ok(Ok(Arc::new(row::run(reader, &columns, &readings)?)))
             }
@@ -58,7 +63,7 @@ pub fn answer(bench: Bench, trail: &Trail, written: &study::Sweep, description: 
     let has_generator = columns.iter().any(|column| plan.needs(column.formula()).generator);
     let mut points = Vec::with_capacity(count);
     for variant in &variants {
-        points.extend(bench.each(&places, has_generator, |place| run(place, variant))?);
+        points.extend(evaluator.each(&places, has_generator, |place| run(place, variant))?);
     }
     let shown = |(param, values): &(Param, Vec<Constant>)| Axis {
         param: param.to_string().into(),

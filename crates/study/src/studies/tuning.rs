@@ -7,11 +7,11 @@ use oddsmith_syntax::ast::Comparison;
 
 use super::balance::{is_open, relation};
 use crate::Result;
-use crate::explore::{Axis, Merit, Place};
-use crate::figure::hunt::{self, Judged, MOST_RUNS};
-use crate::figure::{Bench, Reader, Reading, Unit, holds};
-use crate::lab::Search;
+use crate::explore::{Axis, Fitness, Place};
+use crate::figure::staged::{self, Judged, MOST_RUNS};
+use crate::figure::{Evaluator, Reader, Reading, Unit, holds};
 use crate::plan::{Point, Ticks, number, params_once_each, shown};
+use crate::runner::Search;
 use crate::statistics::Uncertain;
 
 const LISTED: usize = 5;
@@ -26,10 +26,10 @@ struct Tuner<'a> {
     goals: &'a [Goal],
 }
 
-pub fn answer(bench: Bench, from: &Point, question: &study::Balance, description: &str) -> Result<Tuning> {
-    let (plan, search) = (bench.lab.plan, Search::default());
-    let bench = bench.searching(&search);
-    let (tuner, axes, start) = bench.at(from, |reader| {
+pub fn answer(evaluator: Evaluator, from: &Point, question: &study::Balance, description: &str) -> Result<Tuning> {
+    let (plan, search) = (evaluator.runner.plan, Search::default());
+    let evaluator = evaluator.searching(&search);
+    let (tuner, axes, start) = evaluator.at(from, |reader| {
         let (mut dials, mut axes, mut start) = (Vec::new(), Vec::new(), Vec::new());
         for (param, written) in params_once_each(&reader.setup, &question.over)? {
             if is_open(plan, question, from, &param) {
@@ -42,11 +42,11 @@ pub fn answer(bench: Bench, from: &Point, question: &study::Balance, description
         }
         Ok((Tuner { from, dials, goals: &question.goals }, axes, start))
     })?;
-    let found = hunt::hunt(bench, &axes, start, |round, places| tuner.judge(round, places))?;
+    let found = staged::search(evaluator, &axes, start, |round, places| tuner.judge(round, places))?;
     let (mut nearest, mut units) = (Vec::new(), vec![Unit::Unknown; tuner.goals.len()]);
     for point in found.leaders.iter().take(LISTED).map(|place| tuner.point(place)) {
         // The trials that picked a setting flatter it.
-        let sides = bench.afresh().at(&point, |reader| tuner.sides(reader))?;
+        let sides = evaluator.afresh().at(&point, |reader| tuner.sides(reader))?;
         units.iter_mut().zip(&sides).for_each(|(unit, [left, right])| *unit = unit.beside(left.minus(right).unit));
         let attempts: Option<Vec<_>> = tuner.goals.iter().zip(&sides).map(attempt).collect();
         let settings = point.settings[from.settings.len()..].iter().map(shown).collect();
@@ -66,7 +66,7 @@ pub fn answer(bench: Bench, from: &Point, question: &study::Balance, description
         goals: tuner.goals.iter().zip(units).map(told).collect(),
         nearest,
         tried: found.tried,
-        out_of: Some(hunt::size(&axes)).filter(|&size| size > MOST_RUNS as f64),
+        out_of: Some(staged::size(&axes)).filter(|&size| size > MOST_RUNS as f64),
     })
 }
 
@@ -82,18 +82,19 @@ impl Tuner<'_> {
         self.goals.iter().map(|goal| Ok([reader.read(&goal.sides[0])?, reader.read(&goal.sides[1])?])).collect()
     }
 
-    fn judge(&self, round: Bench, places: &[Place]) -> Result<Vec<Judged>> {
+    fn judge(&self, round: Evaluator, places: &[Place]) -> Result<Vec<Judged>> {
         let points: Vec<_> = places.iter().map(|place| self.point(place)).collect();
-        let has_generator = self.goals.iter().flat_map(|goal| &goal.sides).any(|it| round.lab.plan.needs(it).generator);
+        let has_generator =
+            self.goals.iter().flat_map(|goal| &goal.sides).any(|it| round.runner.plan.needs(it).generator);
         round.each(&points, has_generator, |point| {
             round.at(point, |reader| {
-                if let Some(gap) = hunt::shortfall_of_requirements(reader)? {
-                    return Ok(Judged::barred(gap));
+                if let Some(gap) = staged::shortfall_of_requirements(reader)? {
+                    return Ok(Judged::infeasible(gap));
                 }
                 let sides = self.sides(reader)?;
                 let miss: Option<f64> = self.goals.iter().zip(&sides).map(miss).sum();
                 let basis = sides.iter().flatten().map(Reading::basis).max().or(Some(Basis::Exact));
-                Ok(Judged { merit: miss.map_or(Merit::Barred(0.0), |miss| Merit::Allowed(-miss)), basis })
+                Ok(Judged { fitness: miss.map_or(Fitness::Infeasible(0.0), |miss| Fitness::Feasible(-miss)), basis })
             })
         })
     }

@@ -14,10 +14,10 @@ mod sampling;
 mod searches;
 mod seeds;
 mod settings;
+mod staged;
 mod stories;
 mod trials;
 mod tuning;
-mod vast;
 mod wording;
 
 use oddsmith_compile::{NoFiles, Scenario};

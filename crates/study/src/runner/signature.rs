@@ -16,21 +16,21 @@ const BUDGET: Budget = Budget::of(10_000_000);
 /// Exact figures that differ by less than this share differ by rounding.
 const ROUNDING: f64 = 1e-10;
 
-pub struct Likeness {
+pub struct Signature {
     fingerprint: u128,
     compiled: Compiled,
     /// `None` if the exact engine cannot give them within the budget.
     odds: OnceLock<Option<Vec<Distribution>>>,
 }
 
-impl Likeness {
+impl Signature {
     pub fn of(plan: &Plan, setup: &Setup) -> Result<Self> {
         let (identity, (_, compiled)) = identify(plan, setup)?;
         Ok(Self { fingerprint: identity.fingerprint, compiled, odds: OnceLock::new() })
     }
 
     /// True if the two have the same Program, or are small enough to solve and have the same odds.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub fn is_equivalent(&self, other: &Self) -> bool {
         let same_odds = || {
             let (ours, theirs) = (self.odds()?, other.odds()?);
             Some(ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| are_alike(a, b)))

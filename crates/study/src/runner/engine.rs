@@ -10,8 +10,8 @@ use oddsmith_simulate::Stopped;
 use super::compiled::{Compiled, Form, Outline, Target, compile, with_probes};
 use super::policy::policy;
 use super::sampling::{Recompile, Sampled, sample};
-use super::tally::Credit;
-use super::{Answer, Lab, Measured, Purpose};
+use super::workload::ProgressShare;
+use super::{Answer, Measured, Purpose, Runner};
 use crate::seed::{Effort, Key};
 use crate::statistics::{self, Found, Source, Uncertain};
 use crate::{EngineChoice, Error, Result, Watch};
@@ -66,7 +66,7 @@ fn settle<T>(solved: Result<T, Unsolved>) -> Result<Result<T, Failure>> {
 }
 
 pub struct Job<'a> {
-    pub lab: &'a Lab<'a>,
+    pub runner: &'a Runner<'a>,
     pub setup: &'a Setup<'a>,
     /// What its dice depend on.
     pub key: Key,
@@ -74,21 +74,22 @@ pub struct Job<'a> {
     pub effort: Effort,
     /// Under `auto`.
     pub try_exact: bool,
-    pub credit: &'a Credit<'a>,
+    pub progress: &'a ProgressShare<'a>,
 }
 
 type Solved = (Engine, Outline, Vec<Distribution>);
 
 impl Job<'_> {
     pub fn run(&self) -> Result<Measured> {
-        with_probes(self.lab.plan, |probes| self.run_with(probes))
+        with_probes(self.runner.plan, |probes| self.run_with(probes))
     }
 
     fn run_with(&self, probes: &[usize]) -> Result<Measured> {
-        let mut prepared = self.lab.take_prepared(self.key, probes).filter(|_| self.lab.engine != EngineChoice::Exact);
+        let mut prepared =
+            self.runner.take_prepared(self.key, probes).filter(|_| self.runner.engine != EngineChoice::Exact);
         with_room(|room| {
-            let compile = |form| compile(self.lab.plan, self.setup, probes, room, form);
-            let form = if self.lab.engine == EngineChoice::Exact { Form::WrittenOut } else { Form::Usual };
+            let compile = |form| compile(self.runner.plan, self.setup, probes, room, form);
+            let form = if self.runner.engine == EngineChoice::Exact { Form::WrittenOut } else { Form::Usual };
             let Compiled { mut program, targets } = prepared.take().map_or_else(|| compile(form), Ok)?;
             let (mut best_play, mut work_spent) = (None, 0);
             if program.has_decisions() {
@@ -98,7 +99,7 @@ impl Job<'_> {
                     Err(failure) => return Ok(Err(failure)),
                 };
                 best_play =
-                    (self.purpose == Purpose::Base).then(|| policy(self.lab.plan, self.setup, &played)).flatten();
+                    (self.purpose == Purpose::Base).then(|| policy(self.runner.plan, self.setup, &played)).flatten();
                 (program, work_spent) = (played.program, played.work);
             }
             let found = self.distributions(program, &|form| Ok(compile(form)?.program), work_spent)?;
@@ -108,8 +109,8 @@ impl Job<'_> {
 
     /// Progress is towards the most that any solve may take, since only then is a verdict certain.
     fn solving<T>(&self, budget: Budget, solve: impl FnOnce(&Budget) -> T) -> T {
-        let progress = |work: u64| self.credit.spend(work as f64 / Budget::FULL.work as f64);
-        solve(&Budget { cancel: self.lab.watch.cancel, progress: Some(&progress), ..budget })
+        let progress = |work: u64| self.progress.spend(work as f64 / Budget::FULL.work as f64);
+        solve(&Budget { cancel: self.runner.watch.cancel, progress: Some(&progress), ..budget })
     }
 
     fn distributions(
@@ -118,15 +119,15 @@ impl Job<'_> {
         recompile: Recompile,
         work_spent: u64,
     ) -> Result<Result<Solved, Failure>> {
-        let lab = self.lab;
+        let runner = self.runner;
         let simulate = |program| self.simulate(program, recompile);
-        let budget = match lab.engine {
+        let budget = match runner.engine {
             _ if !program.routines.is_empty() => return simulate(program),
             EngineChoice::Exact => Budget::FULL,
             EngineChoice::Auto if self.try_exact || work_spent > 0 => match steps_per_trial(&program) {
                 Ok(steps) => {
                     let work = |share: f64| {
-                        let work = FREE_WORK.max(share * WORK_PER_STEP * steps * lab.usual_trials as f64) as u64;
+                        let work = FREE_WORK.max(share * WORK_PER_STEP * steps * runner.usual_trials as f64) as u64;
                         work.saturating_add(2 * work_spent).min(Budget::FULL.work)
                     };
                     Budget { if_bounded: work(1.0), ..Budget::of(work(ON_TRUST)) }
@@ -136,7 +137,7 @@ impl Job<'_> {
             EngineChoice::Auto | EngineChoice::Simulate => return simulate(program),
         };
         match self.solving(budget, |budget| oddsmith_exact::solve(&program, budget)) {
-            Err(Unsolved::TooLarge(_) | Unsolved::NotDiscrete(_)) if lab.engine == EngineChoice::Auto => {
+            Err(Unsolved::TooLarge(_) | Unsolved::NotDiscrete(_)) if runner.engine == EngineChoice::Auto => {
                 simulate(program)
             }
             solved => Ok(settle(solved)?.map(|solved| {
@@ -147,16 +148,16 @@ impl Job<'_> {
     }
 
     fn simulate(&self, program: Program, recompile: Recompile) -> Result<Result<Solved, Failure>> {
-        let (lab, trials) = (self.lab, self.effort.trials);
-        let progress = |done: u64| self.credit.spend(done as f64 / lab.effort.trials as f64);
+        let (runner, trials) = (self.runner, self.effort.trials);
+        let progress = |done: u64| self.progress.spend(done as f64 / runner.effort.trials as f64);
         let plan = oddsmith_simulate::Plan {
             stream: self.effort.stream(),
             progress: Some(&progress),
-            cancel: lab.watch.cancel,
-            ..oddsmith_simulate::Plan::new(trials, self.key.seed(lab.seed))
+            cancel: runner.watch.cancel,
+            ..oddsmith_simulate::Plan::new(trials, self.key.seed(runner.seed))
         };
-        let Sampled { outline, found, is_uncompiled } = sample(program, recompile, &lab.folds, &plan)?;
-        lab.state().is_uncompiled |= is_uncompiled;
+        let Sampled { outline, found, is_uncompiled } = sample(program, recompile, &runner.folds, &plan)?;
+        runner.state().is_uncompiled |= is_uncompiled;
         match found {
             Ok(distributions) => Ok(Ok((Engine::Simulate { trials }, outline, distributions))),
             Err(Stopped::Failed(failure)) => Ok(Err(failure)),
@@ -167,7 +168,7 @@ impl Job<'_> {
     fn measured(&self, targets: &[Target], found: Solved) -> Measured {
         let (engine, Outline { program: ref outline, ranges }, distributions) = found;
         let id = self.key.run(self.effort);
-        let scouting = self.lab.is_scouting(self.effort);
+        let scouting = self.runner.is_screening(self.effort);
         let members = statistics::members((&outline.metrics, &ranges), distributions, engine, scouting);
         let answer = |(at, (question, target)): (usize, (&Question, &Target))| {
             let &Some((metric, share)) = target else { return Answer::default() };
@@ -186,10 +187,10 @@ impl Job<'_> {
                 if let Found::Number(sample) = found { Some(Uncertain::sampled(&sample, source)) } else { None };
             Answer { number, recorded: member.recorded(), is_share, is_never }
         };
-        let answers = self.lab.plan.tree.studies.questions.iter().zip(targets).enumerate().map(answer).collect();
+        let answers = self.runner.plan.tree.studies.questions.iter().zip(targets).enumerate().map(answer).collect();
         let metrics = match self.purpose {
             Purpose::Answers => Vec::new(),
-            purpose => statistics::metrics(outline, &members, self.lab.room_for_outcomes(purpose)),
+            purpose => statistics::metrics(outline, &members, self.runner.room_for_outcomes(purpose)),
         };
         Measured { id, engine, answers, metrics: metrics.into(), policy: None }
     }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::patience::Patience;
+use super::backoff::Backoff;
 use crate::seed::Key;
 
 /// What makes two settings the same trial.
@@ -28,7 +28,7 @@ struct State {
     firsts: FxHashMap<u128, Key>,
     /// Whether each run tries the exact engine. It is settled when the run is first asked for.
     tries: FxHashMap<Key, bool>,
-    patience: Patience,
+    backoff: Backoff,
 }
 
 impl Search {
@@ -47,17 +47,17 @@ impl Search {
 
     pub fn tries_exact(&self, key: Key) -> bool {
         let state = &mut *self.state();
-        *state.tries.entry(key).or_insert(state.patience.is_trying())
+        *state.tries.entry(key).or_insert(state.backoff.is_trying())
     }
 
     /// Of a run that tried the exact engine.
     pub fn note(&self, solved: bool) {
-        self.state().patience.note(solved);
+        self.state().backoff.note(solved);
     }
 
     /// How many of the `left` items to run next, side by side.
     pub fn next_wave(&self, left: usize) -> usize {
-        self.state().patience.next_wave(left)
+        self.state().backoff.next_wave(left)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

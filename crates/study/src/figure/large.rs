@@ -4,13 +4,13 @@ use oddsmith_check::study::{Formula, Gather, Generator};
 use oddsmith_compile::Constant;
 use oddsmith_results::Basis;
 
-use super::hunt::{self, Judged};
+use super::staged::{self, Judged};
 use super::steps::{Candidate, Stage};
-use super::{Bench, Reader, Unit, race};
+use super::{Evaluator, Reader, Unit, race};
 use crate::Result;
-use crate::explore::{Axis, Dice, Merit, Place};
-use crate::lab::{SETTINGS_LIMIT, in_parallel};
+use crate::explore::{Axis, Fitness, Place, Random};
 use crate::plan::{Point, number};
+use crate::runner::{SETTINGS_LIMIT, in_parallel};
 
 /// Where a `for` reads an earlier one, its length is learnt from so many ways through them.
 const DESCENTS: usize = 100;
@@ -39,11 +39,11 @@ struct Entrant<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub fn new(bench: Bench, from: &'a Point, stages: &'a [Stage<'a>]) -> Result<Self> {
+    pub fn new(evaluator: Evaluator, from: &'a Point, stages: &'a [Stage<'a>]) -> Result<Self> {
         let (lists, axes, start) = (Vec::new(), Vec::new(), Vec::new());
         let mut space = Self { from, stages, lists, axes, start, size: 1.0, looks: 0.0 };
         let loops: Vec<_> = stages.iter().filter_map(Stage::as_loop).collect();
-        bench.at(from, |reader| {
+        evaluator.at(from, |reader| {
             for (at, over) in loops.iter().enumerate() {
                 let follows = loops[..at].iter().any(|earlier| over.reads(&reader.setup, &earlier.param));
                 // A mistake waits for a setting that reaches it.
@@ -58,8 +58,8 @@ impl<'a> Space<'a> {
             }
             Ok(())
         })?;
-        if loops.len() > 1 && (space.lists.contains(&None) || space.is_vast()) {
-            space.survey(bench);
+        if loops.len() > 1 && (space.lists.contains(&None) || space.is_large()) {
+            space.survey(evaluator);
         }
         space.start.iter_mut().zip(&space.axes).for_each(|(at, axis)| *at = (*at).min(axis.count.saturating_sub(1)));
         Ok(space)
@@ -67,24 +67,24 @@ impl<'a> Space<'a> {
 
     /// Whether it would take long to find that some `for` has no values.
     pub fn is_empty(&self) -> bool {
-        self.is_vast() && self.lists.iter().flatten().any(Vec::is_empty)
+        self.is_large() && self.lists.iter().flatten().any(Vec::is_empty)
     }
 
-    pub fn is_vast(&self) -> bool {
+    pub fn is_large(&self) -> bool {
         self.looks > SETTINGS_LIMIT as f64
     }
 
     /// Knuth's estimate of a tree's size: the products of the branches met on random ways down it. Other ways keep to
     /// the ends of each `for`, which is where the later ones are longest.
-    fn survey(&mut self, bench: Bench) {
-        let (mut size, mut looks, mut dice) = (0.0, 0.0, Dice::new(0));
+    fn survey(&mut self, evaluator: Evaluator) {
+        let (mut size, mut looks, mut random) = (0.0, 0.0, Random::new(0));
         for descent in 0..2 * DESCENTS {
             let (is_fair, mut counts) = (descent < DESCENTS, Vec::new());
             let pick = |_, count: usize| {
                 counts.push(count);
-                if is_fair { dice.below(count.max(1)) } else { dice.below(2) * count.saturating_sub(1) }
+                if is_fair { random.below(count.max(1)) } else { random.below(2) * count.saturating_sub(1) }
             };
-            _ = self.descend(bench.tracing(None), pick);
+            _ = self.descend(evaluator.logging(None), pick);
             let mut product = 1.0;
             for (axis, &count) in self.axes.iter_mut().zip(&counts) {
                 (axis.count, product) = (axis.count.max(count), product * count as f64);
@@ -100,7 +100,11 @@ impl<'a> Space<'a> {
 
     /// Goes through the stages with the positions that `pick` gives, for each `for` and its count of values.
     /// The error inside is how far the setting falls short, at the first test that it fails.
-    fn descend(&self, bench: Bench, mut pick: impl FnMut(usize, usize) -> usize) -> Result<Result<Entrant<'a>, f64>> {
+    fn descend(
+        &self,
+        evaluator: Evaluator,
+        mut pick: impl FnMut(usize, usize) -> usize,
+    ) -> Result<Result<Entrant<'a>, f64>> {
         let (mut point, mut tests, mut axis) = (self.from.clone(), Vec::new(), 0);
         for (at, stage) in self.stages.iter().enumerate() {
             // To fail later is to come nearer, whatever the gaps.
@@ -111,7 +115,7 @@ impl<'a> Space<'a> {
                     let values = match &self.lists[axis] {
                         Some(values) => values,
                         None => {
-                            worked = bench.at(&point, |reader| over.values(reader))?;
+                            worked = evaluator.at(&point, |reader| over.values(reader))?;
                             &worked
                         }
                     };
@@ -121,52 +125,53 @@ impl<'a> Space<'a> {
                     };
                     (point, axis) = (over.enter(&point, value), axis + 1);
                 }
-                Stage::If(test) if bench.lab.plan.needs(test).runs => tests.push((point.clone(), *test)),
+                Stage::If(test) if evaluator.runner.plan.needs(test).runs => tests.push((point.clone(), *test)),
                 Stage::If(test) => {
                     let unless_ruled_out = |reader: &Reader, error| reader.ruled_out()?.map(|_| 1.0).ok_or(error);
-                    let gap = bench
-                        .at(&point, |it| hunt::shortfall(it, test).or_else(|error| unless_ruled_out(it, error)))?;
+                    let gap = evaluator
+                        .at(&point, |it| staged::shortfall(it, test).or_else(|error| unless_ruled_out(it, error)))?;
                     if gap > 0.0 {
                         return short_by(gap);
                     }
                 }
             }
         }
-        Ok(match bench.at(&point, hunt::shortfall_of_requirements)? {
+        Ok(match evaluator.at(&point, staged::shortfall_of_requirements)? {
             Some(gap) => Err(gap / (1.0 + gap)),
             None => Ok(Entrant { point, tests }),
         })
     }
 
     /// The leaders of a search, and how many settings it ran. Its last tests on figures are still to be made in full.
-    pub fn finalists(&self, bench: Bench, generator: &Generator) -> Result<(Vec<Candidate>, usize)> {
-        let judge = |round: Bench, places: &[Place]| self.judge(round, places, generator);
-        let found = hunt::hunt(bench, &self.axes, self.start.clone(), judge)?;
-        let entrants = self.entrants(bench, &found.leaders[..found.leaders.len().min(FINALISTS)])?;
+    pub fn finalists(&self, evaluator: Evaluator, generator: &Generator) -> Result<(Vec<Candidate>, usize)> {
+        let judge = |round: Evaluator, places: &[Place]| self.judge(round, places, generator);
+        let found = staged::search(evaluator, &self.axes, self.start.clone(), judge)?;
+        let entrants = self.entrants(evaluator, &found.leaders[..found.leaders.len().min(FINALISTS)])?;
         let candidate = |entrant: Entrant| Candidate { point: entrant.point, passes: true, sure: true };
         Ok((entrants.into_iter().flatten().map(candidate).collect(), found.tried))
     }
 
-    fn entrants(&self, bench: Bench, places: &[Place]) -> Result<Vec<Result<Entrant<'a>, f64>>> {
-        in_parallel(places, |place| self.descend(bench, |axis, _| place[axis]))
+    fn entrants(&self, evaluator: Evaluator, places: &[Place]) -> Result<Vec<Result<Entrant<'a>, f64>>> {
+        in_parallel(places, |place| self.descend(evaluator, |axis, _| place[axis]))
     }
 
-    fn judge(&self, round: Bench, places: &[Place], generator: &Generator) -> Result<Vec<Judged>> {
+    fn judge(&self, round: Evaluator, places: &[Place], generator: &Generator) -> Result<Vec<Judged>> {
         let entrants = self.entrants(round, places)?;
-        let unjudged = |entrant: &Result<_, f64>| Judged::barred(entrant.as_ref().err().map_or(0.0, |gap| 1.0 + gap));
+        let unjudged =
+            |entrant: &Result<_, f64>| Judged::infeasible(entrant.as_ref().err().map_or(0.0, |gap| 1.0 + gap));
         let mut judged: Vec<_> = entrants.iter().map(unjudged).collect();
         let mut open: Vec<_> =
             entrants.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref().ok()?))).collect();
         let tests = open.first().map_or(&[][..], |(_, entrant)| &entrant.tests[..]);
         for (turn, (_, test)) in tests.iter().enumerate() {
             let points: Vec<_> = open.iter().map(|(_, entrant)| &entrant.tests[turn].0).collect();
-            let fall = |it: &Reader| Ok((hunt::shortfall(it, test)?, it.read(test)?.basis()));
+            let fall = |it: &Reader| Ok((staged::shortfall(it, test)?, it.read(test)?.basis()));
             let mut gaps = round.at_each(&points, test, |point| round.if_allowed(point, fall))?.into_iter();
             open.retain(|&(at, _)| {
                 let (gap, basis) = gaps.next().flatten().unwrap_or((1.0, Basis::Exact));
                 let left = (tests.len() - 1 - turn) as f64 + gap / (1.0 + gap);
                 judged[at] = Judged {
-                    merit: Merit::Barred(-left / tests.len() as f64),
+                    fitness: Fitness::Infeasible(-left / tests.len() as f64),
                     basis: judged[at].basis.max(Some(basis)),
                 };
                 gap == 0.0
@@ -178,8 +183,8 @@ impl<'a> Space<'a> {
             let Some(reading) = reading else { continue };
             let never = (reading.unit == Unit::Never).then_some(f64::INFINITY);
             let score = reading.number.as_ref().map(|number| number.value).or(never);
-            let merit = score.map_or(Merit::Barred(0.0), |score| Merit::Allowed(sign * score));
-            judged[at] = Judged { merit, basis: judged[at].basis.max(Some(reading.basis())) };
+            let fitness = score.map_or(Fitness::Infeasible(0.0), |score| Fitness::Feasible(sign * score));
+            judged[at] = Judged { fitness, basis: judged[at].basis.max(Some(reading.basis())) };
         }
         Ok(judged)
     }

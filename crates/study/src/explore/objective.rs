@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::Dice;
+use super::Random;
 
 /// For each run that it may make, it may look at so many places that need none, or that it has seen before.
 const LOOKS_FOR_A_RUN: usize = 20;
@@ -21,43 +21,43 @@ pub struct Axis {
 
 /// More is better, and any place that is allowed beats any that is not.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Merit {
+pub enum Fitness {
     Unknown,
     /// Minus how far it is from being allowed, which leads a search to the places that are.
-    Barred(f64),
-    Allowed(f64),
+    Infeasible(f64),
+    Feasible(f64),
 }
 
-impl Merit {
+impl Fitness {
     /// Orders the best first.
     pub(super) fn before(self, other: Self) -> Ordering {
-        other.partial_cmp(&self).expect("no merit is NaN")
+        other.partial_cmp(&self).expect("no fitness is NaN")
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Verdict {
-    pub merit: Merit,
+    pub fitness: Fitness,
     pub took_a_run: bool,
 }
 
 /// Gives a verdict for each place.
 pub type Judge<'a, E> = &'a mut dyn FnMut(&[Place]) -> Result<Vec<Verdict>, E>;
 
-pub struct Field<'a, E> {
+pub struct Objective<'a, E> {
     pub(super) axes: &'a [Axis],
     judge: Judge<'a, E>,
-    pub(super) dice: Dice,
-    known: FxHashMap<Place, Merit>,
+    pub(super) random: Random,
+    known: FxHashMap<Place, Fitness>,
     tried: usize,
     pub(super) runs_left: usize,
     looks_left: usize,
 }
 
-impl<'a, E> Field<'a, E> {
+impl<'a, E> Objective<'a, E> {
     pub fn new(axes: &'a [Axis], runs: usize, seed: u64, judge: Judge<'a, E>) -> Self {
-        let (dice, looks_left) = (Dice::new(seed), runs * LOOKS_FOR_A_RUN);
-        Self { axes, judge, dice, known: FxHashMap::default(), tried: 0, runs_left: runs, looks_left }
+        let (random, looks_left) = (Random::new(seed), runs * LOOKS_FOR_A_RUN);
+        Self { axes, judge, random, known: FxHashMap::default(), tried: 0, runs_left: runs, looks_left }
     }
 
     /// Has those judged that are new, in order, for as long as the runs last.
@@ -66,7 +66,7 @@ impl<'a, E> Field<'a, E> {
         let mut places = places.iter();
         loop {
             let is_new = |place: &&Place| {
-                !self.known.contains_key(*place) && self.known.insert((*place).clone(), Merit::Unknown).is_none()
+                !self.known.contains_key(*place) && self.known.insert((*place).clone(), Fitness::Unknown).is_none()
             };
             let batch: Vec<_> = places.by_ref().filter(is_new).take(self.runs_left).cloned().collect();
             if batch.is_empty() {
@@ -75,7 +75,7 @@ impl<'a, E> Field<'a, E> {
             for (verdict, place) in (self.judge)(&batch)?.into_iter().zip(batch) {
                 let runs = usize::from(verdict.took_a_run);
                 (self.tried, self.runs_left) = (self.tried + runs, self.runs_left - runs);
-                self.known.insert(place, verdict.merit);
+                self.known.insert(place, verdict.fitness);
             }
         }
     }
@@ -87,12 +87,12 @@ impl<'a, E> Field<'a, E> {
         ranked.into_iter().map(|(place, _)| place.clone()).collect()
     }
 
-    pub fn merit(&self, place: &Place) -> Merit {
-        self.known.get(place).copied().unwrap_or(Merit::Unknown)
+    pub fn fitness(&self, place: &Place) -> Fitness {
+        self.known.get(place).copied().unwrap_or(Fitness::Unknown)
     }
 
     pub fn anywhere(&mut self) -> Place {
-        self.axes.iter().map(|axis| self.dice.below(axis.count)).collect()
+        self.axes.iter().map(|axis| self.random.below(axis.count)).collect()
     }
 
     pub(super) fn tried(&self) -> usize {

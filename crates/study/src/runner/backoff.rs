@@ -4,7 +4,7 @@
 const BACKOFF: usize = 4;
 
 #[derive(Default)]
-pub struct Patience {
+pub struct Backoff {
     /// Since the last wave began.
     solved: usize,
     fell_back: usize,
@@ -16,7 +16,7 @@ pub struct Patience {
     paused: bool,
 }
 
-impl Patience {
+impl Backoff {
     pub fn is_trying(&self) -> bool {
         !self.paused
     }
@@ -50,13 +50,13 @@ mod tests {
 
     /// Whether each of 10,000 points was tried.
     fn tried(solvable: impl Fn(usize) -> bool) -> Vec<bool> {
-        let (mut patience, mut tried) = (Patience::default(), Vec::new());
+        let (mut backoff, mut tried) = (Backoff::default(), Vec::new());
         while tried.len() < 10_000 {
-            for _ in 0..patience.next_wave(10_000 - tried.len()) {
-                if patience.is_trying() {
-                    patience.note(solvable(tried.len()));
+            for _ in 0..backoff.next_wave(10_000 - tried.len()) {
+                if backoff.is_trying() {
+                    backoff.note(solvable(tried.len()));
                 }
-                tried.push(patience.is_trying());
+                tried.push(backoff.is_trying());
             }
         }
         tried

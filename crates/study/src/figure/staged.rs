@@ -8,9 +8,9 @@ use oddsmith_results::Basis;
 use oddsmith_syntax::ast::Operator;
 use rustc_hash::FxHashSet;
 
-use super::{Bench, Reader, Reading, ladder};
+use super::{Evaluator, Reader, Reading, rounds};
 use crate::Result;
-use crate::explore::{self, Axis, Field, Merit, Place, Verdict};
+use crate::explore::{self, Axis, Fitness, Objective, Place, Verdict};
 use crate::plan::number;
 
 /// The first round runs this share of the settings, within these bounds.
@@ -18,20 +18,20 @@ const SHARE_RUN: f64 = 0.015;
 const FEWEST_RUNS: usize = 5_000;
 pub const MOST_RUNS: usize = 20_000;
 
-/// A rehearsal looks at so many settings, for their mistakes and their cost.
-const REHEARSED: usize = 16;
+/// A dry run looks at so many settings, for their mistakes and their cost.
+const DRY_RUN_SETTINGS: usize = 16;
 
 /// All its rounds come to about this share of the trials that its runs would take in full.
 const USUAL_SHARE: f64 = 0.03;
 
 /// What a round makes of one setting.
 pub struct Judged {
-    pub merit: Merit,
+    pub fitness: Fitness,
     /// `None` if it took no run.
     pub basis: Option<Basis>,
 }
 
-pub struct Hunt {
+pub struct Found {
     /// The allowed settings of the last round, best first.
     pub leaders: Vec<Place>,
     pub tried: usize,
@@ -39,8 +39,8 @@ pub struct Hunt {
 
 impl Judged {
     /// Of a setting that falls short of being allowed by so much, as is known without a run.
-    pub fn barred(shortfall: f64) -> Self {
-        Self { merit: Merit::Barred(-shortfall), basis: None }
+    pub fn infeasible(shortfall: f64) -> Self {
+        Self { fitness: Fitness::Infeasible(-shortfall), basis: None }
     }
 }
 
@@ -49,45 +49,47 @@ pub fn size(axes: &[Axis]) -> f64 {
 }
 
 /// Starts from `start`. If there are at most [`MOST_RUNS`] settings, the first round goes through them all.
-pub fn hunt(
-    bench: Bench,
+pub fn search(
+    evaluator: Evaluator,
     axes: &[Axis],
     start: Place,
-    judge: impl Fn(Bench, &[Place]) -> Result<Vec<Judged>>,
-) -> Result<Hunt> {
-    let (lab, size) = (bench.lab, size(axes));
+    judge: impl Fn(Evaluator, &[Place]) -> Result<Vec<Judged>>,
+) -> Result<Found> {
+    let (runner, size) = (evaluator.runner, size(axes));
     let is_small = size <= MOST_RUNS as f64;
     let first = if is_small { size as usize } else { ((size * SHARE_RUN) as usize).clamp(FEWEST_RUNS, MOST_RUNS) };
     let (mut leaders, mut tried) = (Vec::new(), FxHashSet::default());
-    if lab.tally.is_rehearsal() {
-        lab.tally.expect_search(if is_small { first } else { first / 2 }, USUAL_SHARE)?;
+    if runner.workload.is_dry_run() {
+        runner.workload.expect_search(if is_small { first } else { first / 2 }, USUAL_SHARE)?;
     }
-    for (at, round) in ladder(bench, first).into_iter().enumerate() {
+    for (at, round) in rounds(evaluator, first).into_iter().enumerate() {
         let mut is_sampled = false;
         let mut verdicts = |places: &[Place]| -> Result<Vec<Verdict>> {
             let judged = judge(round, places)?;
             tried.extend(places.iter().zip(&judged).filter(|(_, it)| it.basis.is_some()).map(|(it, _)| it.clone()));
             is_sampled |= judged.iter().any(|it| it.basis == Some(Basis::Sampled));
-            Ok(judged.into_iter().map(|it| Verdict { merit: it.merit, took_a_run: it.basis.is_some() }).collect())
+            Ok(judged.into_iter().map(|it| Verdict { fitness: it.fitness, took_a_run: it.basis.is_some() }).collect())
         };
-        let mut field = Field::new(axes, explore::runs_in(at, first), lab.seed.wrapping_add(at as u64), &mut verdicts);
+        let mut objective =
+            Objective::new(axes, explore::runs_in(at, first), runner.seed.wrapping_add(at as u64), &mut verdicts);
         match at {
-            _ if lab.tally.is_rehearsal() => {
-                let places: Vec<_> = (0..REHEARSED).map(|_| field.anywhere()).chain([start.clone()]).collect();
-                field.judge(&places)?;
+            _ if runner.workload.is_dry_run() => {
+                let places: Vec<_> =
+                    (0..DRY_RUN_SETTINGS).map(|_| objective.anywhere()).chain([start.clone()]).collect();
+                objective.judge(&places)?;
             }
-            0 if is_small => field.judge(&explore::everywhere(axes.iter().map(|axis| axis.count)))?,
-            0 => explore::search(&mut field, &[start.clone(), vec![0; axes.len()]])?,
-            _ => explore::refine(&mut field, &leaders)?,
+            0 if is_small => objective.judge(&explore::everywhere(axes.iter().map(|axis| axis.count)))?,
+            0 => explore::search(&mut objective, &[start.clone(), vec![0; axes.len()]])?,
+            _ => explore::refine(&mut objective, &leaders)?,
         }
-        leaders = field.ranking();
-        let allowed = leaders.partition_point(|place| matches!(field.merit(place), Merit::Allowed(_)));
-        if !(is_sampled && round.is_scouting()) {
+        leaders = objective.ranking();
+        let allowed = leaders.partition_point(|place| matches!(objective.fitness(place), Fitness::Feasible(_)));
+        if !(is_sampled && round.is_screening()) {
             leaders.truncate(allowed);
             break;
         }
     }
-    Ok(Hunt { leaders, tried: tried.len() })
+    Ok(Found { leaders, tried: tried.len() })
 }
 
 /// How far the params are from meeting every `require`. `None` if they do.

@@ -1,4 +1,4 @@
-//! Counts the runs: ahead of time, in a rehearsal that runs nothing, and then as they are done.
+//! Counts the runs: ahead of time, in a dry run that runs nothing, and then as they are done.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -22,8 +22,8 @@ const SAMPLES: usize = 4;
 const NEARLY_DONE: f64 = 0.99;
 
 #[derive(Default)]
-pub struct Tally<'a> {
-    /// `None` in a rehearsal.
+pub struct Workload<'a> {
+    /// `None` in a dry run.
     planned: Option<Planned<'a>>,
     counts: Mutex<Counts>,
     parts_done: AtomicU64,
@@ -52,25 +52,25 @@ struct Counts {
 }
 
 /// One run's share of the progress.
-pub struct Credit<'a> {
-    tally: &'a Tally<'a>,
+pub struct ProgressShare<'a> {
+    workload: &'a Workload<'a>,
     planned: u64,
     /// What its trials come to, if it makes them.
     most: u64,
     spent: AtomicU64,
 }
 
-impl<'a> Tally<'a> {
-    /// The tally for doing what `rehearsal` counted.
-    pub fn after(rehearsal: &Tally, watch: Watch<'a>) -> Self {
-        let counts = std::mem::take(&mut *rehearsal.counts());
+impl<'a> Workload<'a> {
+    /// The workload for doing what `dry_run` counted.
+    pub fn after(dry_run: &Workload, watch: Watch<'a>) -> Self {
+        let counts = std::mem::take(&mut *dry_run.counts());
         let planned = Planned { runs: counts.all_runs(), shown_runs: counts.shown_runs, parts: counts.parts, watch };
-        let tally = Self { planned: Some(planned), counts: counts.into(), ..Self::default() };
-        tally.advance(0);
-        tally
+        let workload = Self { planned: Some(planned), counts: counts.into(), ..Self::default() };
+        workload.advance(0);
+        workload
     }
 
-    pub fn is_rehearsal(&self) -> bool {
+    pub fn is_dry_run(&self) -> bool {
         self.planned.is_none()
     }
 
@@ -79,12 +79,12 @@ impl<'a> Tally<'a> {
         self.planned.as_ref().map_or(0, |planned| planned.shown_runs)
     }
 
-    /// How many runs in full the trials of a rehearsal come to.
+    /// How many runs in full the trials of a dry run come to.
     pub fn runs_in_full(&self) -> f64 {
         self.counts().parts as f64 / PARTS
     }
 
-    /// The settings of a few of a rehearsal's runs.
+    /// The settings of a few of a dry run's runs.
     pub fn samples(&self) -> Vec<Vec<Setting>> {
         self.counts().samples.values().cloned().collect()
     }
@@ -98,13 +98,13 @@ impl<'a> Tally<'a> {
     pub fn expect_settings(&self, count: usize) -> Result<()> {
         let counts = &mut *self.counts();
         counts.settings_in_study += count;
-        if self.is_rehearsal() && counts.settings_in_study > SETTINGS_LIMIT {
+        if self.is_dry_run() && counts.settings_in_study > SETTINGS_LIMIT {
             return Err(Error::too_many_runs("over a million"));
         }
         Ok(())
     }
 
-    /// In a rehearsal: notes a run that will take about this `share` of the trials of one in full.
+    /// In a dry run: notes a run that will take about this `share` of the trials of one in full.
     pub fn expect_run(&self, (key, is_hidden): (Key, bool), share: f64, settings: &[Setting]) -> Result<()> {
         let counts = &mut *self.counts();
         counts.shown_runs += usize::from(!is_hidden && !counts.runs.contains_key(&(key, is_hidden)));
@@ -120,7 +120,7 @@ impl<'a> Tally<'a> {
         counts.within_limit()
     }
 
-    /// In a rehearsal: notes a large search of about so many runs, each with this `share` of the trials.
+    /// In a dry run: notes a large search of about so many runs, each with this `share` of the trials.
     pub fn expect_search(&self, runs: usize, share: f64) -> Result<()> {
         let counts = &mut *self.counts();
         (counts.unnamed, counts.parts_of_unnamed) = (counts.unnamed + runs, parts(share));
@@ -129,14 +129,14 @@ impl<'a> Tally<'a> {
     }
 
     /// For a run with this `share` of the trials of one in full.
-    pub fn begin_run(&self, run: (Key, bool), share: f64) -> Credit<'_> {
+    pub fn begin_run(&self, run: (Key, bool), share: f64) -> ProgressShare<'_> {
         let counts = &mut *self.counts();
         let planned = counts.runs.remove(&run).unwrap_or_else(|| {
             let is_left = counts.unnamed > 0;
             counts.unnamed -= usize::from(is_left);
             if is_left { counts.parts_of_unnamed } else { 0 }
         });
-        Credit { tally: self, planned, most: parts(share), spent: AtomicU64::new(0) }
+        ProgressShare { workload: self, planned, most: parts(share), spent: AtomicU64::new(0) }
     }
 
     pub fn finish(&self) {
@@ -178,7 +178,7 @@ fn parts(share: f64) -> u64 {
     (share * PARTS).ceil() as u64
 }
 
-impl Credit<'_> {
+impl ProgressShare<'_> {
     /// Counts this share of a run in full as done.
     pub fn spend(&self, share: f64) {
         self.raise(|spent| self.most.min(spent + parts(share)));
@@ -192,7 +192,7 @@ impl Credit<'_> {
     fn raise(&self, to: impl Fn(u64) -> u64) {
         let before = self.spent.update(Relaxed, Relaxed, &to);
         if to(before) > before {
-            self.tally.advance(to(before) - before);
+            self.workload.advance(to(before) - before);
         }
     }
 }

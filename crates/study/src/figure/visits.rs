@@ -25,7 +25,7 @@ pub struct Visit {
 }
 
 #[derive(Default)]
-pub struct Trail(Mutex<Kept>);
+pub struct VisitLog(Mutex<Kept>);
 
 #[derive(Default)]
 struct Kept {
@@ -36,7 +36,7 @@ struct Kept {
     overridden: Vec<Param>,
 }
 
-impl Trail {
+impl VisitLog {
     pub fn note(&self, point: &Point, constant: Option<&Expr>) {
         let mut hasher = SipHasher13::new();
         (point.variant, constant.map(|expr| (expr.span.file.0, expr.span.start, expr.span.end))).hash(&mut hasher);

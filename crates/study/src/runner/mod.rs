@@ -1,16 +1,16 @@
 //! Runs the scenario at the points that studies ask for, and never the same one twice.
 
+mod backoff;
 mod compiled;
 mod engine;
 mod fingerprint;
-mod likeness;
-mod patience;
 mod pilot;
 mod policy;
 mod precision;
 mod sampling;
 mod search;
-mod tally;
+mod signature;
+mod workload;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -28,20 +28,20 @@ use crate::{EngineChoice, Options, Result, Watch};
 use compiled::{Compiled, Prepared};
 pub use compiled::{Form, compile};
 pub use engine::{play, steps_per_trial, with_room};
-pub use likeness::Likeness;
 use precision::Precision;
 pub use precision::RAREST;
 pub use search::{Identity, Search};
-pub use tally::{SETTINGS_LIMIT, Tally};
+pub use signature::Signature;
+pub use workload::{SETTINGS_LIMIT, Workload};
 
 const USUAL_TRIALS: u64 = 1_000_000;
 
 /// How many outcomes of numbers all the points of a scenario's studies may keep between them.
 const OUTCOMES_KEPT: usize = 2_000_000;
 
-pub struct Lab<'a> {
+pub struct Runner<'a> {
     pub plan: &'a Plan<'a>,
-    pub tally: Tally<'a>,
+    pub workload: Workload<'a>,
     /// That of a run in full.
     pub effort: Effort,
     pub watch: Watch<'a>,
@@ -105,15 +105,15 @@ pub struct Answer {
     pub is_never: bool,
 }
 
-impl<'a> Lab<'a> {
+impl<'a> Runner<'a> {
     /// One that only counts the runs that it is asked for.
-    pub fn for_rehearsal(plan: &'a Plan<'a>, options: &Options, watch: Watch<'a>) -> Result<Self> {
+    pub fn for_dry_run(plan: &'a Plan<'a>, options: &Options, watch: Watch<'a>) -> Result<Self> {
         let (engine, trials) = options.engine_and_trials()?;
         let trials = trials.or(plan.scenario.trials());
         let usual_trials = trials.unwrap_or(USUAL_TRIALS);
         Ok(Self {
             plan,
-            tally: Tally::default(),
+            workload: Workload::default(),
             effort: Effort { trials: usual_trials, generation: 0 },
             watch,
             usual_trials,
@@ -127,11 +127,11 @@ impl<'a> Lab<'a> {
     }
 
     /// The one that makes the runs that this one counted.
-    pub fn in_earnest(mut self) -> Self {
+    pub fn into_real_run(mut self) -> Self {
         if let Some(seconds) = self.budget_seconds {
-            self.effort.trials = pilot::affordable_trials(self.plan, &self.tally, self.usual_trials, seconds);
+            self.effort.trials = pilot::affordable_trials(self.plan, &self.workload, self.usual_trials, seconds);
         }
-        Self { tally: Tally::after(&self.tally, self.watch), ..self }
+        Self { workload: Workload::after(&self.workload, self.watch), ..self }
     }
 
     /// Whether the job is too long for the usual trials.
@@ -149,7 +149,7 @@ impl<'a> Lab<'a> {
         self.state().is_uncompiled
     }
 
-    pub fn is_scouting(&self, effort: Effort) -> bool {
+    pub fn is_screening(&self, effort: Effort) -> bool {
         effort.trials < self.effort.trials
     }
 
@@ -164,8 +164,8 @@ impl<'a> Lab<'a> {
         self.watch.go_on()?;
         let key = Key::of(self.plan.tree, setup, |_| true)?;
         let (counted, share) = ((key, purpose == Purpose::Answers), effort.trials as f64 / self.effort.trials as f64);
-        if self.tally.is_rehearsal() {
-            self.tally.expect_run(counted, share, setup.settings_in_force())?;
+        if self.workload.is_dry_run() {
+            self.workload.expect_run(counted, share, setup.settings_in_force())?;
             let (engine, answers) = (Engine::Simulate { trials: 0 }, vec![Answer::default(); self.plan.asks.len()]);
             return Ok(Arc::new(Measured { id: 0, engine, answers, metrics: Arc::default(), policy: None }));
         }
@@ -174,14 +174,15 @@ impl<'a> Lab<'a> {
             _ => (key, None),
         };
         let setup = first.as_ref().unwrap_or(setup);
-        let (try_exact, credit) = (search.is_none_or(|it| it.tries_exact(key)), self.tally.begin_run(counted, share));
-        let job = |effort| engine::Job { lab: self, setup, key, purpose, effort, try_exact, credit: &credit };
-        let (mut run, precision) = (self.run_once(job(effort))?, self.precision.filter(|_| !self.is_scouting(effort)));
+        let (try_exact, progress) =
+            (search.is_none_or(|it| it.tries_exact(key)), self.workload.begin_run(counted, share));
+        let job = |effort| engine::Job { runner: self, setup, key, purpose, effort, try_exact, progress: &progress };
+        let (mut run, precision) = (self.run_once(job(effort))?, self.precision.filter(|_| !self.is_screening(effort)));
         while let Some(trials) = precision.and_then(|it| it.more_trials(run.engine, &run.metrics, &run.answers)) {
             run = self.run_once(job(Effort { trials, ..effort }))?;
         }
         search.filter(|_| try_exact).inspect(|search| search.note(run.is_exact()));
-        credit.settle(self.is_scouting(effort) && !run.is_exact());
+        progress.settle(self.is_screening(effort) && !run.is_exact());
         Ok(run)
     }
 
@@ -195,8 +196,8 @@ impl<'a> Lab<'a> {
     }
 
     fn run_once(&self, mut job: engine::Job) -> Result<Arc<Measured>> {
-        let shelf = (job.key, job.purpose == Purpose::Answers);
-        if let Some(earlier) = self.state().runs.get(&shelf) {
+        let cache_key = (job.key, job.purpose == Purpose::Answers);
+        if let Some(earlier) = self.state().runs.get(&cache_key) {
             job.try_exact &= !earlier.iter().any(|made| made.tried_exact && !made.run.is_exact());
             let serves = |made: &&Made| match made.tried_exact && made.run.is_exact() {
                 true => job.try_exact,
@@ -211,7 +212,7 @@ impl<'a> Lab<'a> {
         let made = Made { effort: job.effort, tried_exact: job.try_exact, run: run.clone() };
         let state = &mut *self.state();
         state.has_sampled |= !run.is_exact();
-        state.runs.entry(shelf).or_default().push(made);
+        state.runs.entry(cache_key).or_default().push(made);
         Ok(run)
     }
 
@@ -256,7 +257,7 @@ impl<'a> Lab<'a> {
     }
 
     fn room_for_outcomes(&self, purpose: Purpose) -> usize {
-        if purpose == Purpose::Base { usize::MAX } else { OUTCOMES_KEPT / self.tally.shown_runs().max(1) }
+        if purpose == Purpose::Base { usize::MAX } else { OUTCOMES_KEPT / self.workload.shown_runs().max(1) }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -9,7 +9,7 @@ use oddsmith_program::Program;
 
 use super::compiled::Form;
 use super::engine::{steps_per_trial, with_room};
-use super::tally::Tally;
+use super::workload::Workload;
 use crate::Result;
 use crate::plan::{Plan, Setting};
 
@@ -17,12 +17,12 @@ const FEWEST_TRIALS: u64 = 1_000;
 /// The nanoseconds that a run takes before its first trial, for each statement of its Program.
 const SET_UP: f64 = 35e3;
 
-/// At most `usual`, for the job that `rehearsal` counted to take about so many `seconds` of one core.
-pub fn affordable_trials(plan: &Plan, rehearsal: &Tally, usual: u64, seconds: f64) -> u64 {
+/// At most `usual`, for the job that `dry_run` counted to take about so many `seconds` of one core.
+pub fn affordable_trials(plan: &Plan, dry_run: &Workload, usual: u64, seconds: f64) -> u64 {
     // Nearly all the work of best play is in finding it, which takes no trials. A mistake waits for the run that has it.
-    let samples = if plan.tree.goal.is_some() { Vec::new() } else { rehearsal.samples() };
+    let samples = if plan.tree.goal.is_some() { Vec::new() } else { dry_run.samples() };
     let programs: Vec<_> = samples.iter().filter_map(|settings| program_for(plan, settings).ok()).collect();
-    let runs = rehearsal.runs_in_full();
+    let runs = dry_run.runs_in_full();
     let estimates: Vec<_> = programs.iter().filter_map(|program| Estimate::new(program, runs * usual as f64)).collect();
     let in_all = |of_a_run: &dyn Fn(&Estimate) -> f64| {
         runs * estimates.iter().map(of_a_run).sum::<f64>() / programs.len().max(1) as f64
