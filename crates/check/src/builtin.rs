@@ -1,4 +1,5 @@
-//! The built-in functions: their names and what they take. `infer/builtins.rs` gives each its kinds.
+//! The one table of built-in functions, which the checker and an editor read, and which a test holds the manual to.
+//! `infer/rules/builtins.rs` gives each its kinds.
 
 use crate::Kind;
 use crate::tree::Expr;
@@ -55,72 +56,99 @@ pub enum Builtin {
     AtOnce,
 }
 
+#[derive(Debug, PartialEq)]
 pub struct Signature {
     pub name: &'static str,
-    pub builtin: Builtin,
     /// A last one named `...` stands for any number more.
     pub params: &'static [&'static str],
     pub required: usize,
+    pub help: &'static str,
 }
 
-const fn takes(name: &'static str, builtin: Builtin, params: &'static [&'static str], required: usize) -> Signature {
-    Signature { name, builtin, params, required }
+const fn takes(name: &'static str, params: &'static [&'static str], required: usize, help: &'static str) -> Signature {
+    Signature { name, params, required, help }
 }
 
-pub const SIGNATURES: &[Signature] = &[
-    takes("abs", Builtin::Abs, &["x"], 1),
-    takes("floor", Builtin::Floor, &["x"], 1),
-    takes("ceil", Builtin::Ceil, &["x"], 1),
-    takes("trunc", Builtin::Trunc, &["x"], 1),
-    takes("round", Builtin::Round, &["x"], 1),
-    takes("sqrt", Builtin::Sqrt, &["x"], 1),
-    takes("exp", Builtin::Exp, &["x"], 1),
-    takes("ln", Builtin::Ln, &["x"], 1),
-    takes("clamp", Builtin::Clamp, &["x", "low", "high"], 3),
-    takes("min", Builtin::Min, &["list", "..."], 1),
-    takes("max", Builtin::Max, &["list", "..."], 1),
-    takes("len", Builtin::Len, &["list"], 1),
-    takes("sum", Builtin::Sum, &["list"], 1),
-    takes("count", Builtin::Count, &["tests"], 1),
-    takes("any", Builtin::Any, &["tests"], 1),
-    takes("all", Builtin::All, &["tests"], 1),
-    takes("argmin", Builtin::Argmin, &["list"], 1),
-    takes("argmax", Builtin::Argmax, &["list"], 1),
-    takes("sorted", Builtin::Sorted, &["list", "by"], 1),
-    takes("best", Builtin::Best, &["list", "by"], 2),
-    takes("argsort", Builtin::Argsort, &["list"], 1),
-    takes("join", Builtin::Join, &["list", "..."], 1),
-    takes("blank", Builtin::Blank, &["cell"], 1),
-    takes("copy", Builtin::Copy, &["value"], 1),
-    takes("highest", Builtin::Highest, &["roll", "count"], 1),
-    takes("lowest", Builtin::Lowest, &["roll", "count"], 1),
-    takes("pool", Builtin::Pool, &["..."], 0),
-    takes("roll", Builtin::Roll, &["label"], 1),
-    takes("chance", Builtin::Chance, &["probability"], 1),
-    takes("pick", Builtin::Pick, &["list", "weights"], 1),
-    takes("uniform", Builtin::Uniform, &["low", "high"], 2),
-    takes("normal", Builtin::Normal, &["mean", "sd"], 2),
-    takes("deck", Builtin::Deck, &["cards"], 1),
-    takes("draw", Builtin::Draw, &["pile", "count"], 1),
-    takes("put", Builtin::Put, &["pile", "card"], 2),
-    takes("take", Builtin::Take, &["pile", "card"], 2),
-    takes("peek", Builtin::Peek, &["pile", "count"], 1),
-    takes("put_top", Builtin::PutTop, &["pile", "card"], 2),
-    takes("put_bottom", Builtin::PutBottom, &["pile", "card"], 2),
-    takes("shuffle", Builtin::Shuffle, &["pile"], 1),
-    takes("shuffled", Builtin::Shuffled, &["list"], 1),
-    takes("remove", Builtin::Remove, &["list", "position"], 2),
-    takes("choose", Builtin::Choose, &["options", "..."], 1),
-    takes("oppose", Builtin::Oppose, &["options", "..."], 1),
+#[rustfmt::skip]
+pub const BUILTINS: &[(Builtin, Signature)] = &[
+    (Builtin::Abs, takes("abs", &["x"], 1, "The size of a number, without its sign.")),
+    (Builtin::Min, takes("min", &["list", "..."], 1,
+        "The lowest of several values, of a list's items, or of a roll's dice.")),
+    (Builtin::Max, takes("max", &["list", "..."], 1,
+        "The highest of several values, of a list's items, or of a roll's dice.")),
+    (Builtin::Clamp, takes("clamp", &["x", "low", "high"], 3, "`x`, but no less than `low` and no more than `high`.")),
+    (Builtin::Sqrt, takes("sqrt", &["x"], 1, "The square root.")),
+    (Builtin::Exp, takes("exp", &["x"], 1, "The number e to the power of `x`.")),
+    (Builtin::Ln, takes("ln", &["x"], 1, "The natural logarithm.")),
+    (Builtin::Floor, takes("floor", &["x"], 1, "Rounds down.")),
+    (Builtin::Ceil, takes("ceil", &["x"], 1, "Rounds up.")),
+    (Builtin::Round, takes("round", &["x"], 1, "Rounds to the nearest whole number, and halves away from zero.")),
+    (Builtin::Trunc, takes("trunc", &["x"], 1, "Rounds towards zero.")),
+    (Builtin::Len, takes("len", &["list"], 1, "How many items, dice or cards there are.")),
+    (Builtin::Sum, takes("sum", &["list"], 1, "The total of a list or a roll.")),
+    (Builtin::Count, takes("count", &["tests"], 1, "How many dice or items pass a test, as in `count(5d10 >= 8)`.")),
+    (Builtin::Any, takes("any", &["tests"], 1, "Whether at least one die or item passes a test.")),
+    (Builtin::All, takes("all", &["tests"], 1, "Whether every die or item passes a test.")),
+    (Builtin::Argmin, takes("argmin", &["list"], 1, "The position of the lowest item, and the first on a tie.")),
+    (Builtin::Argmax, takes("argmax", &["list"], 1, "The position of the highest item, and the first on a tie.")),
+    (Builtin::Sorted, takes("sorted", &["list", "by"], 1,
+        "The items from highest to lowest, by a score if one is given.")),
+    (Builtin::Best, takes("best", &["list", "by"], 2,
+        "The item with the highest score, as in `best(foe for foe in foes, by: foe.hp)`.")),
+    (Builtin::Argsort, takes("argsort", &["list"], 1, "The positions of the items, from highest to lowest.")),
+    (Builtin::Join, takes("join", &["list", "..."], 1, "One list with the items of several.")),
+    (Builtin::Blank, takes("blank", &["cell"], 1, "Whether a table's cell is empty.")),
+    (Builtin::Copy, takes("copy", &["value"], 1,
+        "A record, list or deck of its own, which changes apart from the original.")),
+    (Builtin::Highest, takes("highest", &["roll", "count"], 1, "The highest dice of a roll, or just one.")),
+    (Builtin::Lowest, takes("lowest", &["roll", "count"], 1, "The lowest dice of a roll, or just one.")),
+    (Builtin::Pool, takes("pool", &["..."], 0, "Several rolls as one, as in `pool(2d6, d8)`.")),
+    (Builtin::Roll, takes("roll", &["label"], 1, "Rolls a label that spells dice, such as `\"2d6+4\"`.")),
+    (Builtin::Chance, takes("chance", &["probability"], 1, "True that share of the time, as in `chance(30%)`.")),
+    (Builtin::Pick, takes("pick", &["list", "weights"], 1, "One item at random, by weight if weights are given.")),
+    (Builtin::Uniform, takes("uniform", &["low", "high"], 2, "Any number between the two, each as likely as another.")),
+    (Builtin::Normal, takes("normal", &["mean", "sd"], 2, "A number from a bell curve.")),
+    (Builtin::Deck, takes("deck", &["cards"], 1, "A shuffled deck, as in `deck([Land: 24, Spell: 36])`.")),
+    (Builtin::Draw, takes("draw", &["pile", "count"], 1, "Takes the top card of a deck, or a list of that many.")),
+    (Builtin::Put, takes("put", &["pile", "card"], 2, "Adds to the end of a list, or shuffles into a deck.")),
+    (Builtin::Take, takes("take", &["pile", "card"], 2, "Removes one copy from a list or a deck, which must hold it.")),
+    (Builtin::Peek, takes("peek", &["pile", "count"], 1,
+        "The top card of a deck, or a list of that many, left where they are.")),
+    (Builtin::PutTop, takes("put_top", &["pile", "card"], 2, "Puts a card, or a list of them, on top of a deck.")),
+    (Builtin::PutBottom, takes("put_bottom", &["pile", "card"], 2, "Puts a card, or a list of them, under a deck.")),
+    (Builtin::Shuffle, takes("shuffle", &["pile"], 1, "Shuffles a deck or a list where it is.")),
+    (Builtin::Shuffled, takes("shuffled", &["list"], 1, "A list with the same items in a random order.")),
+    (Builtin::Remove, takes("remove", &["list", "position"], 2,
+        "Takes the item at that position out of a list, and gives it.")),
+    (Builtin::Choose, takes("choose", &["options", "..."], 1, "The option that is best for the goal of `play to`.")),
+    (Builtin::Oppose, takes("oppose", &["options", "..."], 1, "The option that is worst for the goal of `play to`.")),
 ];
 
-pub fn find(name: &str) -> Option<&'static Signature> {
-    SIGNATURES.iter().find(|signature| signature.name == name)
+/// What a study can ask of many trials.
+pub const FIGURES: &[Signature] = &[
+    takes("prob", &["test"], 1, "In a study: the chance that a test on metrics is true."),
+    takes("mean", &["x"], 1, "In a study: the average over all trials, or as `mean(x if test)` over some."),
+    takes("sd", &["x"], 1, "In a study: the standard deviation."),
+    takes("median", &["x"], 1, "In a study: the lowest value that half of the trials do not pass."),
+    takes(
+        "percentile",
+        &["x", "level"],
+        2,
+        "In a study: the lowest value that `level` trials in a hundred do not pass.",
+    ),
+];
+
+pub fn find(name: &str) -> Option<&'static (Builtin, Signature)> {
+    BUILTINS.iter().find(|(_, signature)| signature.name == name)
+}
+
+pub fn figure(name: &str) -> Option<&'static Signature> {
+    FIGURES.iter().find(|signature| signature.name == name)
 }
 
 impl Builtin {
     pub fn name(self) -> &'static str {
-        SIGNATURES.iter().find(|signature| signature.builtin == self).map_or("", |signature| signature.name)
+        BUILTINS.iter().find(|(builtin, _)| *builtin == self).map_or("", |(_, signature)| signature.name)
     }
 
     /// Whether it changes a deck or a list, so that a call is worth making when nothing reads its result.

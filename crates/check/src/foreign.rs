@@ -1,5 +1,7 @@
 //! What to write for the functions and names that other languages have.
 
+use crate::builtin;
+
 pub fn function(name: &str) -> Option<&'static str> {
     Some(match name {
         "push" | "append" | "add" | "extend" => "to add to a list or a deck, write put(list, item)",
@@ -29,7 +31,7 @@ pub fn function(name: &str) -> Option<&'static str> {
         "int" => "write floor(x), or trunc(x) to round towards zero",
         "pow" => "write x ^ y",
         "print" => "write say \"{hp} left\", which `oddsmith trace` shows",
-        "prob" | "mean" | "sd" | "median" | "percentile" => {
+        _ if builtin::figure(name).is_some() => {
             "it is a figure over many trials, so it belongs in a study: stat average = mean(damage)"
         }
         _ => return None,

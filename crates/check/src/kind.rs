@@ -70,6 +70,15 @@ impl Kind {
         }
     }
 
+    /// The type of a record, or of the records in a list or a deck.
+    pub fn innermost_record(&self) -> Option<&Type> {
+        match self {
+            Self::Record(of) => Some(of),
+            Self::List(item, _) | Self::Deck(item, _) => item.innermost_record(),
+            _ => None,
+        }
+    }
+
     /// The kinds that it can turn out to be.
     pub fn options(&self) -> &[Kind] {
         if let Self::Mixed(options) = self { options } else { std::slice::from_ref(self) }

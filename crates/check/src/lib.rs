@@ -4,15 +4,16 @@
 //! conversion is spelt out. All mistakes of kind are found here, in every branch. What reads the tree reports only
 //! mistakes of value.
 
-mod builtin;
+pub mod builtin;
 mod cell;
 mod constant;
+mod draft;
 mod foreign;
 mod forks;
 mod infer;
 mod kind;
 mod load;
-mod module;
+pub mod module;
 mod origin;
 mod reading;
 mod scenario;
@@ -26,10 +27,12 @@ pub mod tree;
 pub use builtin::Builtin;
 pub use cell::{Item, Reading, Refusal};
 pub use constant::{Constant, List, Number, Order, Range, Type};
+pub use draft::Draft;
 pub use kind::Kind;
 pub use load::{Files, NoFiles};
 pub use module::GlobalId;
 pub use origin::{Origins, VariableId};
+pub use reading::describe as dice_in_words;
 pub use scenario::{Rejected, Request, Scenario};
 pub use spelling::{SPELT, spells_dice, why_not_dice};
 

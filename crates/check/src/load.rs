@@ -35,6 +35,8 @@ impl Files for NoFiles {
 
 pub struct Loader<'f> {
     files: &'f dyn Files,
+    /// For a draft: the path of the file that is being typed, and its text.
+    typed: Option<(&'f Path, &'f str)>,
     pub sources: Sources,
     pub modules: Modules,
     pub errors: Vec<Diagnostic>,
@@ -48,8 +50,12 @@ pub struct Loader<'f> {
 
 impl<'f> Loader<'f> {
     pub fn new(files: &'f dyn Files) -> Self {
-        let (sources, modules) = Default::default();
-        Self { files, sources, modules, errors: Vec::new(), shared: Vec::new(), seconds: Vec::new(), open: Vec::new() }
+        let (sources, modules, errors, shared, seconds, open) = Default::default();
+        Self { files, typed: None, sources, modules, errors, shared, seconds, open }
+    }
+
+    pub fn of_draft(files: &'f dyn Files, path: &'f Path, text: &'f str) -> Self {
+        Self { typed: Some((path, text)), ..Self::new(files) }
     }
 
     fn bytes(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
@@ -61,6 +67,9 @@ impl<'f> Loader<'f> {
     }
 
     pub fn text(&self, path: &Path) -> Result<String, Diagnostic> {
+        if let Some((_, text)) = self.typed.filter(|(typed, _)| *typed == path) {
+            return Ok(text.into());
+        }
         let bytes = self.bytes(path)?;
         if bytes.len() > TEXT_LIMIT {
             return Err(Diagnostic::unplaced(format!(
@@ -83,7 +92,10 @@ impl<'f> Loader<'f> {
         // An old Mac's line ends become ours, which moves no offset.
         let text = text.split("\r\n").map(|lines| lines.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
         let source = self.sources.add(name, text.as_str().into());
-        let (file, errors) = oddsmith_syntax::parse(source, &text);
+        let (file, errors) = match self.typed {
+            Some(_) => (oddsmith_syntax::parse_draft(source, &text), Vec::new()),
+            None => oddsmith_syntax::parse(source, &text),
+        };
         self.errors.extend(errors);
         self.add(source, file)
     }

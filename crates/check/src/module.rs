@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::builtin::{self, Signature};
 use crate::foreign;
 use crate::table::Table;
-use crate::{Constant, Type};
+use crate::{Builtin, Constant, Type};
 
 /// The scenario's own file. Rule sets follow.
 pub const MAIN: usize = 0;
@@ -55,7 +55,7 @@ pub enum Meaning {
 pub enum Callee<'a> {
     Function(GlobalId, &'a ast::Function),
     Constructor(&'a Type),
-    Builtin(&'static Signature),
+    Builtin(Builtin, &'static Signature),
 }
 
 pub fn declared_twice(name: &Ident, first: Span) -> Diagnostic {
@@ -243,7 +243,8 @@ impl Modules {
             [] => Ok(None),
             [only] => Ok(Some(Meaning::EnumValue(only.clone()))),
             [first, second, ..] => Err(Diagnostic::new(span, format!("more than one enum has a value `{name}`"))
-                .help(format!("write {} or {}", spelt(first), spelt(second)))),
+                .help(format!("write {} or {}", spelt(first), spelt(second)))
+                .replace(span, found.iter().map(|value| spelt(value)))),
         }
     }
 
@@ -293,20 +294,21 @@ impl Modules {
             Declared::Function(function) => Some(Callee::Function(global, function)),
             _ => self.type_of(global).map(Callee::Constructor),
         });
-        let builtin = || builtin::find(&name.name).filter(|_| within.is_none()).map(Callee::Builtin);
+        let builtin =
+            || builtin::find(&name.name).filter(|_| within.is_none()).map(|(it, takes)| Callee::Builtin(*it, takes));
         found.or_else(builtin).ok_or_else(|| self.unknown_function(home, name))
     }
 
     fn unknown_function(&self, module: usize, name: &Ident) -> Diagnostic {
         let error = Diagnostic::new(name.span, format!("there is no function called `{}`", name.name));
         if let Some(owner) = self.owner(module, |used| used.functions.contains_key(&name.name)) {
-            return error.help(format!("did you mean `{owner}.{}`?", name.name));
+            return error.did_you_mean(&name.name, &format!("{owner}.{}", name.name));
         }
         if let Some(fix) = foreign::function(&name.name) {
             return error.help(fix);
         }
         let own = self[module].functions.keys().map(|name| &**name);
-        let known = own.chain(builtin::SIGNATURES.iter().map(|signature| signature.name));
+        let known = own.chain(builtin::BUILTINS.iter().map(|(_, signature)| signature.name));
         error.suggest(&name.name, known, &format!("define it with fn {}(...) {{ ... }}", name.name))
     }
 
@@ -321,13 +323,17 @@ impl Modules {
         let error = Diagnostic::new(span, format!("nothing here is called `{name}`"));
         let dice = name.rsplit_once('d').filter(|(_, sides)| sides.parse::<u32>().is_ok());
         if let Some(owner) = self.owner(module, |used| used.values.contains_key(name)) {
-            error.help(format!("did you mean `{owner}.{name}`?"))
+            error.did_you_mean(name, &format!("{owner}.{name}"))
         } else if self[module].functions.contains_key(name) {
             error.help(format!("to call it, write {name}(...)"))
         } else if let Some(fix) = foreign::name(name) {
-            error.help(fix)
+            error
+                .help(fix)
+                .replace(span, Some(name.to_lowercase()).filter(|it| ["true", "false", "never"].contains(&&**it)))
         } else if let Some((count, sides)) = dice {
-            error.help(format!("for that many dice, write ({count})d{sides}"))
+            error
+                .help(format!("for that many dice, write ({count})d{sides}"))
+                .replace(span, [format!("({count})d{sides}")])
         } else {
             let fix = format!("declare it first, as in var {name} = 0; a label needs quotes, as in \"{name}\"");
             error.suggest(name, variables.chain(self.value_names(module)), &fix)
@@ -349,7 +355,9 @@ impl Callee<'_> {
                 function.params.iter().map(|(it, default)| (&*it.name, default.is_none())).collect()
             }
             Callee::Constructor(of) => of.members.iter().map(|field| (&**field, false)).collect(),
-            Callee::Builtin(it) => it.params.iter().enumerate().map(|(at, &param)| (param, at < it.required)).collect(),
+            Callee::Builtin(_, it) => {
+                it.params.iter().enumerate().map(|(at, &param)| (param, at < it.required)).collect()
+            }
         };
         let names = || params.iter().map(|&(param, _)| param);
         let usage = || format!("it goes like this: {}({})", name.name, names().collect::<Vec<_>>().join(", "));

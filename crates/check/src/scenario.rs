@@ -30,8 +30,6 @@ pub struct Scenario {
 pub struct Rejected {
     pub sources: Sources,
     pub errors: Vec<Diagnostic>,
-    /// All that could be worked out in spite of them, for an editor.
-    pub tree: Box<Tree>,
 }
 
 /// What the command line adds to a scenario.
@@ -49,7 +47,7 @@ pub struct Request<'a> {
 
 impl Scenario {
     pub fn load(path: &Path, files: &dyn Files) -> Result<Self, Rejected> {
-        let rejected = |error| Rejected { sources: Sources::default(), errors: vec![error], tree: Box::default() };
+        let rejected = |error| Rejected { sources: Sources::default(), errors: vec![error] };
         Self::from_text(&path.to_string_lossy(), &Loader::new(files).text(path).map_err(rejected)?, files)
     }
 
@@ -83,7 +81,7 @@ impl Scenario {
         let (tree, mistakes) = infer::check(&sources, &modules, &survey, &Asked::default());
         match in_order([errors, survey.errors.clone(), mistakes].concat()) {
             none if none.is_empty() => Ok(Self { sources, modules, survey, tree, is_asked: false }),
-            errors => Err(Rejected { sources, errors, tree: Box::new(tree) }),
+            errors => Err(Rejected { sources, errors }),
         }
     }
 

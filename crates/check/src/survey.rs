@@ -124,7 +124,7 @@ impl Survey {
             self.labels.insert(label.clone());
         }
         if let ExprKind::Call { name, .. } = &expr.kind {
-            self.orders_decks |= builtin::find(&name.name).is_some_and(|it| it.builtin.needs_order());
+            self.orders_decks |= builtin::find(&name.name).is_some_and(|(builtin, _)| builtin.needs_order());
         }
         for (position, child) in expr.children().into_iter().enumerate() {
             match expr.kind {

@@ -80,12 +80,6 @@ fn places_count_every_byte_of_the_text() {
 }
 
 #[test]
-fn a_rejected_scenario_still_has_a_tree() {
-    let rejected = Scenario::from_text("test.odds", "let a = )\nvar hp = 3\nrecord hp", &Units).unwrap_err();
-    assert!(rejected.tree.variables.iter().any(|variable| &*variable.name == "hp"));
-}
-
-#[test]
 fn every_cut_of_a_scenario_is_checked_without_a_panic() {
     let text = "title \"é\"\nenum E { A, B }\ntype T { n = 1, l = [] }\nparam p = A in E\nvar ts = [T() for i in 1..3]\n\
         fn f(t, k = 2) { for x in t.l { if x > k { return x } }; match p { A => 4d6ro1kh3, else => d[1, 2] } }\n\

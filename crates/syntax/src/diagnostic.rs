@@ -1,6 +1,7 @@
 //! A mistake, with its place and its fix.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use unicode_ident::is_xid_continue;
 
 use crate::{Sources, Span};
 
@@ -14,6 +15,21 @@ pub struct Diagnostic {
     /// Circumstances, such as the point of a sweep.
     pub notes: Vec<String>,
     pub help: Option<String>,
+    pub fix: Option<Box<Fix>>,
+}
+
+/// What `help` says, as an edit that an editor can make.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    replaced: Replaced,
+    choices: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Replaced {
+    Span(Span),
+    /// Where it last stands in the mistake's own span, which may not be known yet.
+    Word(String),
 }
 
 impl Diagnostic {
@@ -22,11 +38,41 @@ impl Diagnostic {
     }
 
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { span: None, message: message.into(), related: Vec::new(), notes: Vec::new(), help: None }
+        Self { span: None, message: message.into(), related: Vec::new(), notes: Vec::new(), help: None, fix: None }
     }
 
+    /// It takes the place of any earlier help, and of that help's fix.
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()).filter(|help| !help.is_empty()), ..self }
+        Self { help: Some(help.into()).filter(|help| !help.is_empty()), fix: None, ..self }
+    }
+
+    /// Offers each of `choices` in place of the text at `span`.
+    pub fn replace(self, span: Span, choices: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let fix = Fix { replaced: Replaced::Span(span), choices: choices.into_iter().map(Into::into).collect() };
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    /// Offers `meant` in place of the word that is `written`.
+    pub fn did_you_mean(self, written: &str, meant: &str) -> Self {
+        let fix = Fix { replaced: Replaced::Word(written.into()), choices: vec![meant.into()] };
+        Self { fix: Some(fix.into()), ..self.help(format!("did you mean `{meant}`?")) }
+    }
+
+    /// The text that its fix replaces, and each thing that could stand there.
+    pub fn edits(&self, sources: &Sources) -> Option<(Span, &[String])> {
+        let Fix { replaced, choices } = self.fix.as_deref()?;
+        let span = match replaced {
+            Replaced::Span(span) => *span,
+            Replaced::Word(word) => {
+                let (span, text) = (self.span?, sources.snippet(self.span?));
+                let is_whole = |at: &usize| {
+                    !text[..*at].ends_with(is_xid_continue) && !text[at + word.len()..].starts_with(is_xid_continue)
+                };
+                let start = span.start + text.rmatch_indices(word).map(|(at, _)| at).find(is_whole)? as u32;
+                Span { start, end: start + word.len() as u32, ..span }
+            }
+        };
+        sources.text(span.file).get(span.range()).map(|_| (span, &choices[..]))
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -48,7 +94,7 @@ impl Diagnostic {
     /// Offers the nearest of `known` to a misspelt `name`, or else `otherwise`.
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> Self {
         match closest(name, known) {
-            Some(near) => self.help(format!("did you mean `{near}`?")),
+            Some(near) => self.did_you_mean(name, near),
             None => self.help(otherwise),
         }
     }

@@ -1,5 +1,7 @@
 //! What is known of variables, fields, params and metrics so far. It outlasts a pass.
 
+use std::collections::BTreeMap;
+
 use oddsmith_syntax::Span;
 use oddsmith_syntax::ast::Name;
 use rustc_hash::FxHashMap;
@@ -44,6 +46,9 @@ pub struct Fact {
     pub word: Option<Span>,
 }
 
+/// The kinds of things by where they stand, over all the ways that their functions are called.
+pub type Seen = FxHashMap<Span, Kind>;
+
 #[derive(Default)]
 pub struct Facts {
     /// Each with whether this pass has read it.
@@ -55,9 +60,35 @@ pub struct Facts {
     house_rules: Vec<HouseRule>,
     pub variables: Vec<Variable>,
     variable_ids: FxHashMap<(Span, Name), VariableId>,
+    /// Only kept for a draft.
+    pub seen: Option<Seen>,
 }
 
 impl Facts {
+    pub fn of_draft() -> Self {
+        Self { seen: Some(Seen::default()), ..Self::default() }
+    }
+
+    pub fn see(&mut self, span: Span, kind: &Kind) {
+        if let Some(seen) = self.seen.as_mut().filter(|_| !matches!(kind, Kind::Never | Kind::Nothing)) {
+            seen.entry(span).and_modify(|all| *all = all.mix(kind)).or_insert_with(|| kind.clone());
+        }
+    }
+
+    /// Sees each variable at its declaration.
+    pub fn see_variables(&mut self) {
+        let variable = |(subject, (fact, _)): (&Subject, &(Fact, _))| match *subject {
+            Subject::Variable(Instance(instance), id) => Some(((id, instance), fact.kind.clone())),
+            _ => None,
+        };
+        for ((id, _), kind) in self.facts.iter().filter_map(variable).collect::<BTreeMap<_, _>>() {
+            let Variable { name, span } = &self.variables[id.0 as usize];
+            if !name.is_empty() {
+                self.see(*span, &kind);
+            }
+        }
+    }
+
     pub fn begin_pass(&mut self) {
         self.changed_at = None;
         self.facts = self.facts.drain().map(|(subject, (fact, _))| (subject, (fact, false))).collect();

@@ -23,6 +23,7 @@ use crate::survey::Survey;
 use crate::tree::{Definition, Goal, Test, Tree};
 use crate::{GlobalId, Kind, stale};
 use context::Context;
+pub use facts::Seen;
 use facts::{Facts, Subject};
 use scope::Stage;
 
@@ -38,10 +39,34 @@ pub struct Asked {
 }
 
 pub fn check(sources: &Sources, modules: &Modules, survey: &Survey, asked: &Asked) -> (Tree, Vec<Diagnostic>) {
-    let mut facts = Facts::default();
+    let (tree, mut errors) = settle(sources, modules, survey, asked, &mut Facts::default());
+    if errors.is_empty() {
+        errors.extend(stale::first_read(&tree));
+    }
+    (tree, errors)
+}
+
+/// The tree of text that is being typed, whatever its mistakes, and the kinds that were seen on the way.
+pub fn draft(sources: &Sources, modules: &Modules, survey: &Survey) -> (Tree, Seen) {
+    let mut facts = Facts::of_draft();
+    let (tree, _) = settle(sources, modules, survey, &Asked::default(), &mut facts);
+    facts.see_variables();
+    for id in modules.ids() {
+        facts.see(tree.global(id).span, &facts.peek(Subject::Global(id)));
+    }
+    (tree, facts.seen.unwrap_or_default())
+}
+
+fn settle(
+    sources: &Sources,
+    modules: &Modules,
+    survey: &Survey,
+    asked: &Asked,
+    facts: &mut Facts,
+) -> (Tree, Vec<Diagnostic>) {
     for pass in 1.. {
         facts.begin_pass();
-        let mut cx = Context::new(sources, modules, survey, &mut facts);
+        let mut cx = Context::new(sources, modules, survey, facts);
         all_but_uncalled(&mut cx, asked);
         let is_endless = refuse_endless_types(&mut cx);
         if let Some(span) = cx.facts.changed_at().filter(|_| !is_endless) {
@@ -52,11 +77,7 @@ pub fn check(sources: &Sources, modules: &Modules, survey: &Survey, asked: &Aske
         }
         cx.tree.warnings = house::warnings(&cx);
         body::uncalled_functions(&mut cx);
-        let (tree, mut errors) = cx.finish();
-        if errors.is_empty() {
-            errors.extend(stale::first_read(&tree));
-        }
-        return (tree, errors);
+        return cx.finish();
     }
     unreachable!("the last pass returns")
 }

@@ -106,7 +106,7 @@ fn not_a_param(cx: &Context, home: usize, span: Span) -> Diagnostic {
     if let Some(used) = modules.reached(home).into_iter().skip(1).find(|&it| names(it, true).any(|it| it == spelt)) {
         let prefix = &modules[used].prefix;
         return error
-            .help(format!("did you mean `{}{spelt}`?", prefix.strip_prefix(&modules[home].prefix).unwrap_or(prefix)));
+            .did_you_mean(spelt, &format!("{}{spelt}", prefix.strip_prefix(&modules[home].prefix).unwrap_or(prefix)));
     }
     if modules.function_named(home, spelt).is_some_and(|id| modules.is_function(id)) {
         return error.help("it is a function, so it can only be set to the name of another function");

@@ -147,6 +147,9 @@ impl<'t> Parser<'t> {
         let example = "fn cast(mage, penalty = 0) { ... }";
         let name = self.ident(example)?;
         if !self.token.is("(") {
+            if let Some(body) = self.missing_block() {
+                return Ok((name, Declared::Function(Function { params: Vec::new(), body })));
+            }
             return Err(self.unexpected_in("`(`", example));
         }
         let param =

@@ -44,6 +44,13 @@ impl<'t> Term<'_, 't> {
         fail(self.parser.span(self.start, self.parser.source.len() - rest.len()), message, fix)
     }
 
+    /// As [`Term::refuse`], with what could stand for the term so far and for any sign and face that follow.
+    fn refuse_for<T>(&self, message: impl Into<String>, help: String, choices: &[String]) -> Parsed<T> {
+        let face = self.rest().trim_start_matches(['<', '>', '=']);
+        let span = self.parser.span(self.start, self.parser.source.len() - face.len() + lex::digit_count(face));
+        self.refuse(message, help).map_err(|error| error.replace(span, choices).into())
+    }
+
     /// Digits, or an expression in round brackets.
     fn amount(&mut self) -> Parsed<Option<Expr>> {
         if self.rest().starts_with('(') {
@@ -129,7 +136,8 @@ impl<'t> Term<'_, 't> {
                 let message =
                     format!("`{letters}{sign}{face}` takes in the {face} in Roll20, and leaves it out in Foundry");
                 let fix = format!("write {letters}{sign}={face} to reroll it, or {letters}{sign}={past} to keep it");
-                return self.refuse(message, fix);
+                let term = &self.parser.source[self.start..self.at];
+                return self.refuse_for(message, fix, &[face, past].map(|face| format!("{term}{sign}={face}")));
             }
             _ => Showing::Among,
         };
@@ -167,11 +175,10 @@ impl<'t> Term<'_, 't> {
                 self.refuse("a comparison after an explosion needs spaces", format!("write {die}{mark} {sign} {face}"))
             }
             (sign, face) => {
-                let fix = format!(
-                    "write {die}{mark}({}) to explode on those faces, or {die}{mark} {sign} {face}, with its spaces, to explode and then compare",
-                    passing(sign, face, faces)
-                );
-                self.refuse(format!("`{mark}{sign}{face}` could name the faces that explode, or be a comparison"), fix)
+                let (on, compared) = (format!("{die}{mark}({})", passing(sign, face, faces)), format!("{die}{mark} {sign} {face}"));
+                let fix = format!("write {on} to explode on those faces, or {compared}, with its spaces, to explode and then compare");
+                let message = format!("`{mark}{sign}{face}` could name the faces that explode, or be a comparison");
+                self.refuse_for(message, fix, &[on, compared])
             }
         }
     }
@@ -182,23 +189,21 @@ impl<'t> Term<'_, 't> {
         if self.eat("cs") || self.eat("cf") {
             let (sign, face) = self.sign_and_face();
             let sign = if ["", "="].contains(&sign) { "==" } else { sign };
-            let fix = format!(
-                "write count({die} {sign} {face}) to count successes, or any({die} {sign} {face}) for a critical"
-            );
-            self.refuse("this counts successes in Foundry, and only marks criticals in Roll20", fix)
+            let [count, any] = ["count", "any"].map(|name| format!("{name}({die} {sign} {face})"));
+            let fix = format!("write {count} to count successes, or {any} for a critical");
+            self.refuse_for("this counts successes in Foundry, and only marks criticals in Roll20", fix, &[count, any])
         } else if self.eat("r") {
             let (sign, face) = self.sign_and_face();
             let faces = if sign.starts_with(['<', '>']) { format!("{}={face}", &sign[..1]) } else { face.to_string() };
-            let fix = format!(
-                "write {die}rr{faces} to reroll until it shows something else, or {die}ro{faces} to reroll once"
-            );
-            self.refuse("`r` rerolls again and again in Roll20, and once in Foundry", fix)
+            let [again, once] = ["rr", "ro"].map(|letters| format!("{die}{letters}{faces}"));
+            let fix = format!("write {again} to reroll until it shows something else, or {once} to reroll once");
+            self.refuse_for("`r` rerolls again and again in Roll20, and once in Foundry", fix, &[again, once])
         } else if self.eat("d") {
             let (_, count) = self.sign_and_face();
-            let fix = format!(
-                "write {die}dl{count} to drop the lowest, {die}dh{count} to drop the highest, or ({die})d{count} to roll that many dice"
-            );
-            self.refuse("this could drop dice, or roll more of them", fix)
+            let (low, high, more) = (format!("{die}dl{count}"), format!("{die}dh{count}"), format!("({die})d{count}"));
+            let fix =
+                format!("write {low} to drop the lowest, {high} to drop the highest, or {more} to roll that many dice");
+            self.refuse_for("this could drop dice, or roll more of them", fix, &[low, high, more])
         } else if lex::word_len(self.rest()) > 0 {
             let fix = "after the dice come kh, kl, dh or dl to keep or drop, ro or rr to reroll, and !, !!, !o or !p to explode";
             self.refuse("this is not a dice term", fix)

@@ -1,6 +1,7 @@
 //! Operators, from the loosest to the tightest.
 
 use super::{Context, Parsed, Parser, fail};
+use crate::Diagnostic;
 use crate::ast::{Arg, Comparison, Expr, ExprKind, Ident, Operator};
 use crate::lex::Kind;
 
@@ -43,8 +44,10 @@ impl Parser<'_> {
         if self.comparison_sign().is_some() {
             self.range()?;
             let (first, middle) = (&self.source[first.range()], &self.source[right.span.range()]);
-            let fix = format!("write {first} and {middle} {}", &self.source[second_start..self.behind]);
-            return fail(self.since(start), "comparisons cannot be chained", fix);
+            let (span, both) =
+                (self.since(start), format!("{first} and {middle} {}", &self.source[second_start..self.behind]));
+            let error = Diagnostic::new(span, "comparisons cannot be chained").help(format!("write {both}"));
+            return Err(error.replace(span, [both]).into());
         }
         Ok(self.node(start, ExprKind::Compare(comparison, Box::new(left), Box::new(right))))
     }
@@ -168,7 +171,9 @@ impl Parser<'_> {
         let next = Some(self.token).filter(|token| token.kind == Kind::Name).map(|_| self.next().text);
         if next == Some("=") {
             let fix = format!("name an argument with a colon, as {}: 3, or compare with ==", self.token.text);
-            return fail(self.token_span(), "`=` cannot stand inside a call", fix);
+            let (name, span) = (self.token.text, self.span(self.token.start, self.next().end()));
+            let error = Diagnostic::new(self.token_span(), "`=` cannot stand inside a call").help(fix);
+            return Err(error.replace(span, [format!("{name}:"), format!("{name} ==")]).into());
         }
         let name = if next == Some(":") { Some(self.ident("")?) } else { None };
         if name.is_some() {

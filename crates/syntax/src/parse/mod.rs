@@ -19,7 +19,8 @@ mod text;
 
 use crate::ast::{Expr, File, Ident, Name, Setting};
 use crate::lex::{self, Kind, Token};
-use crate::{Diagnostic, FileId, Span};
+use crate::{Diagnostic, FileId, Span, foreign};
+use recover::Mending;
 
 const NESTING_LIMIT: usize = 200;
 const ERROR_LIMIT: usize = 50;
@@ -28,14 +29,12 @@ type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// Reads a whole scenario or rule set. The tree holds all that could be read, whatever the errors.
 pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
-    let (mut parser, mut parsed) = (Parser::new(file, text), File::default());
-    while parser.token.kind != Kind::End {
-        if !parser.eat(";") {
-            let broken = parser.or_skip(|parser| parser.item(&mut parsed));
-            parsed.trial.extend(broken);
-        }
-    }
-    (File { skipped: parser.skipped, ..parsed }, parser.errors)
+    Parser::new(file, text).file()
+}
+
+/// Reads text that is being typed. A statement that is not finished is in the tree as far as it goes.
+pub fn parse_draft(file: FileId, text: &str) -> File {
+    Parser { mending: Mending::of_draft(text), ..Parser::new(file, text) }.file().0
 }
 
 /// Reads a text that is one expression and nothing more.
@@ -60,6 +59,7 @@ struct Parser<'t> {
     blocks: usize,
     errors: Vec<Diagnostic>,
     skipped: Vec<Name>,
+    mending: Mending,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -77,7 +77,29 @@ enum Context {
 impl<'t> Parser<'t> {
     fn new(file: FileId, source: &'t str) -> Self {
         let (token, context, errors, skipped) = (lex::token(source, 0), Context::Statement, Vec::new(), Vec::new());
-        Self { file, source, token, behind: 0, depth: 0, context, blocks: 0, errors, skipped }
+        Self {
+            file,
+            source,
+            token,
+            behind: 0,
+            depth: 0,
+            context,
+            blocks: 0,
+            errors,
+            skipped,
+            mending: Mending::default(),
+        }
+    }
+
+    fn file(mut self) -> (File, Vec<Diagnostic>) {
+        let mut parsed = File::default();
+        while self.token.kind != Kind::End {
+            if !self.eat(";") {
+                let broken = self.or_skip(|parser| parser.item(&mut parsed));
+                parsed.trial.extend(broken);
+            }
+        }
+        (File { skipped: self.skipped, ..parsed }, self.errors)
     }
 
     fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Result<T, Diagnostic> {
@@ -128,13 +150,18 @@ impl<'t> Parser<'t> {
 
     /// Takes `word`, or fails and shows `example` of the whole form.
     fn expect(&mut self, word: &str, example: &str) -> Parsed<()> {
-        if self.eat(word) { Ok(()) } else { Err(self.unexpected_in(&format!("`{word}`"), example)) }
+        if self.eat(word) || self.does_without() {
+            Ok(())
+        } else {
+            Err(self.unexpected_in(&format!("`{word}`"), example))
+        }
     }
 
     fn ident(&mut self, example: &str) -> Parsed<Ident> {
         let (span, text) = (self.token_span(), self.token.text);
         match self.token.kind {
             Kind::Name => Ok(Ident { name: self.advance().text.into(), span }),
+            _ if self.mending.is_on => Ok(Ident { name: "".into(), span: self.since(self.behind) }),
             Kind::Dice => fail(span, format!("`{text}` is dice, so it cannot be a name"), "pick another name"),
             Kind::Symbol if text.starts_with(char::is_alphabetic) => {
                 fail(span, format!("`{text}` is a word of the language, so it cannot be a name"), "pick another name")
@@ -158,10 +185,7 @@ impl<'t> Parser<'t> {
     fn unexpected(&self, wanted: &str) -> Box<Diagnostic> {
         let after = self.span(self.behind, self.behind);
         Box::new(match self.token.kind {
-            Kind::Stray => {
-                let (message, fix) = lex::explain_stray(self.token.text);
-                Diagnostic::new(self.token_span(), message).help(fix)
-            }
+            Kind::Stray => foreign::stray(self.source, self.token_span()),
             Kind::End => Diagnostic::new(after, format!("expected {wanted}, but the text ends here")),
             _ if self.token.starts_line && self.behind > 0 => {
                 Diagnostic::new(after, format!("expected {wanted} at the end of this line"))
@@ -194,7 +218,7 @@ impl<'t> Parser<'t> {
             _ => "put each statement on a line of its own, or an operator between two values",
         };
         error.help.get_or_insert_with(|| fix.into());
-        Err(error)
+        Err(if self.token.is("=") { error.replace(self.token_span(), ["=="]).into() } else { error })
     }
 
     fn within<T>(&mut self, context: Context, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -228,7 +252,7 @@ impl<'t> Parser<'t> {
             "}" => self.within(Context::Statement, read)?,
             _ => self.nested(|parser| parser.within(Context::Brackets, read))?,
         };
-        if self.eat(close) {
+        if self.eat(close) || self.closes_anyway(close) {
             return Ok(parsed);
         }
         match self.token.kind {
@@ -245,8 +269,10 @@ impl<'t> Parser<'t> {
     fn separated<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.token.is(close) && self.token.kind != Kind::End {
+            let start = self.token.start;
             items.push(item(self)?);
-            if !self.eat(",") && !(close == "}" && (self.eat(";") || self.token.starts_line)) {
+            let is_on_next_line = self.token.starts_line && self.token.start > start;
+            if !self.eat(",") && !(close == "}" && (self.eat(";") || is_on_next_line)) {
                 break;
             }
         }
@@ -255,7 +281,7 @@ impl<'t> Parser<'t> {
 
     fn braced<T>(&mut self, example: &str, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         if !self.token.is("{") {
-            return Err(self.unexpected_in("`{`", example));
+            return if self.does_without() { Ok(Vec::new()) } else { Err(self.unexpected_in("`{`", example)) };
         }
         self.bracketed("}", |parser| parser.separated("}", item))
     }

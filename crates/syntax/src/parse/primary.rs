@@ -8,6 +8,7 @@ impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Parsed<Expr> {
         let start = self.token.start;
         let kind = match (self.token.kind, self.token.text) {
+            _ if self.mending.missing_before.take() == Some(start) => return Ok(self.missing()),
             (Kind::Number, _) => self.number()?,
             (Kind::Text, _) => self.label()?,
             (Kind::Name, _) => ExprKind::Name(self.advance().text.into()),
@@ -23,6 +24,7 @@ impl Parser<'_> {
             (_, "[") => self.bracketed("]", Self::list)?,
             (_, "if") => self.nested(Self::branches)?,
             (_, "match") => self.nested(Self::arms)?,
+            _ if self.mending.is_on => return Ok(self.missing()),
             (_, "{") => {
                 let fix = "a list goes in square brackets, as [1, 2, 3], and custom faces as d[1, 2, 3]";
                 return fail(self.token_span(), "expected a value, but found `{`", fix);

@@ -3,12 +3,17 @@
 use super::{Parsed, Parser, fail};
 use crate::ast::{Binding, Block, Claim, Expr, ExprKind, Operator, Record, Recording, Stmt, StmtKind};
 use crate::lex::Kind;
+use crate::{Diagnostic, foreign};
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parsed<Block> {
-        let start = self.token.start;
+        if let Some(block) = self.missing_block() {
+            return Ok(block);
+        }
+        let (start, span) = (self.token.start, self.token_span());
         if self.token.is("=") {
-            return fail(self.token_span(), "one `=` gives a name its value", "to compare, write ==");
+            let error = Diagnostic::new(span, "one `=` gives a name its value").help("to compare, write ==");
+            return Err(error.replace(span, ["=="]).into());
         }
         if !self.token.is("{") {
             return Err(self.unexpected_in("`{`", "if hp > 0 { ... }, with braces even round one statement"));
@@ -149,21 +154,10 @@ impl Parser<'_> {
 
     /// A name that is followed by another value is a misspelt keyword, or one from another language.
     fn unless_foreign(&self, expr: Expr) -> Parsed<StmtKind> {
-        const KEYWORDS: [&str; 22] = [
-            "let", "var", "const", "fn", "while", "repeat", "for", "if", "return", "record", "say", "assert", "title",
-            "param", "table", "type", "enum", "use", "sweep", "variant", "expect", "balance",
-        ];
         let followed = matches!(self.token.kind, Kind::Name | Kind::Text | Kind::Number | Kind::Dice);
-        let Some(word) = expr.as_name().filter(|_| followed) else { return Ok(StmtKind::Expr(expr)) };
-        let fix = match (word, crate::closest(word, KEYWORDS)) {
-            ("output", _) => "write record total = 3d6".into(),
-            ("def" | "function" | "func", _) => "write fn name(a, b) { ... }".into(),
-            ("elif" | "elseif", _) => "write else if".into(),
-            ("loop", _) => "write for n in 1..10 { ... }, or repeat 10 { ... }".into(),
-            ("print", _) => "write say \"...\"".into(),
-            (_, Some(near)) => format!("did you mean `{near}`?"),
-            _ => "a name has no spaces in it, and a new one starts with `let` or `var`".into(),
-        };
-        fail(expr.span, format!("no statement starts with `{word}`"), fix)
+        match expr.as_name().filter(|_| followed) {
+            Some(word) => Err(foreign::statement(word, expr.span).into()),
+            None => Ok(StmtKind::Expr(expr)),
+        }
     }
 }

@@ -39,6 +39,10 @@ impl<'t> Parser<'t> {
             let mut letters = self.source[at..].chars();
             let (letter, len) = match (letters.next(), letters.next()) {
                 (Some('"'), _) => break,
+                (None | Some('\n'), _) if self.mending.is_on => {
+                    at -= 1;
+                    break;
+                }
                 (None | Some('\n'), _) => {
                     let curly = if text.contains(['”', '“']) { ", and a curly one does not count" } else { "" };
                     return fail(
@@ -53,7 +57,7 @@ impl<'t> Parser<'t> {
                 (Some('{'), _) if let Some(read) = hole => {
                     parts.push(plain(std::mem::take(&mut text)));
                     parts.push(self.hole(at, read)?);
-                    at = self.token.end();
+                    at = if self.at("}") { self.token.end() } else { self.behind };
                     continue;
                 }
                 (Some(letter), _) => (letter, letter.len_utf8()),
@@ -70,7 +74,7 @@ impl<'t> Parser<'t> {
     fn hole<T>(&mut self, at: usize, read: Hole<'t, T>) -> Parsed<T> {
         self.resume(at + 1);
         let held = self.nested(read)?;
-        if !self.at("}") {
+        if !self.at("}") && !self.mending.is_on {
             return fail(self.span(at, at + 1), "this `{` is never closed", "write {value}, or {{ for a plain brace");
         }
         Ok(held)

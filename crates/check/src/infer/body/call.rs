@@ -29,8 +29,8 @@ pub fn call(cx: &mut Context, within: Option<&Ident>, name: &Ident, args: &[Arg]
             return Expr::broken(span);
         }
     };
-    if let Callee::Builtin(it) = callee
-        && let Some(call) = of_unchecked(cx, it.builtin, args, &places, span)
+    if let Callee::Builtin(builtin, _) = callee
+        && let Some(call) = of_unchecked(cx, builtin, args, &places, span)
     {
         return call;
     }
@@ -42,11 +42,11 @@ pub fn call(cx: &mut Context, within: Option<&Ident>, name: &Ident, args: &[Arg]
     match callee {
         Callee::Function(id, _) => replaced::call(cx, id, given, wanted, span),
         Callee::Constructor(of) => lists::record(cx, of, given, span),
-        Callee::Builtin(it) if it.builtin == Builtin::Roll => dice::roll(cx, given.remove(0).1, span),
-        Callee::Builtin(it) => {
+        Callee::Builtin(Builtin::Roll, _) => dice::roll(cx, given.remove(0).1, span),
+        Callee::Builtin(builtin, _) => {
             given.sort_by_key(|&(at, _)| at);
             let is_bare = matches!(args, [Arg { is_bare: true, .. }]);
-            builtins::call(cx, it.builtin, given.into_iter().map(|(_, arg)| arg).collect(), is_bare, span)
+            builtins::call(cx, builtin, given.into_iter().map(|(_, arg)| arg).collect(), is_bare, span)
         }
     }
 }
@@ -185,6 +185,7 @@ fn check(cx: &mut Context, instance: Instance, signature: &Signature, function: 
         let called = if let Node::Call(callee, _) = part.node { cx.tree.functions[callee].size } else { 0 };
         size = size.saturating_add(called).saturating_add(1);
     });
+    cx.facts.see(function.body.span, &kind);
     cx.result_words.extend(frame.word.map(|word| (cx.tree.functions.len(), word)));
     cx.tree.functions.push(Function { name, body, kind, effects, size });
     Checked { function: cx.tree.functions.len() - 1, origins, summary: frame.summary }

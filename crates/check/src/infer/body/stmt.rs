@@ -234,7 +234,7 @@ fn for_its_effect(cx: &mut Context, unread: &ast::Expr) -> Expr {
         ExprKind::If(..) | ExprKind::Match(..) | ExprKind::Broken => return expr::check(cx, unread, false),
         ExprKind::Call { within, name, .. } => match cx.modules.callee(cx.module(), within.as_ref(), name) {
             Ok(Callee::Function(..)) | Err(_) => return expr::check(cx, unread, false),
-            Ok(Callee::Builtin(it)) if it.builtin.changes() => return expr::check(cx, unread, false),
+            Ok(Callee::Builtin(builtin, _)) if builtin.changes() => return expr::check(cx, unread, false),
             Ok(_) => "it gives a new value and changes nothing, so keep the result: hp = max(hp, 0)",
         },
         ExprKind::Compare(Comparison::Equal, ..) => "`==` only compares; to change a variable, write one `=`",
@@ -247,5 +247,7 @@ fn for_its_effect(cx: &mut Context, unread: &ast::Expr) -> Expr {
         cx.scope.frame.summary.wastes = true;
         return expr::check(cx, unread, false);
     }
+    // It may be the start of a line that is being typed, whose kinds an editor wants.
+    cx.quietly(|cx| expr::check(cx, unread, false));
     cx.error(unread.span, THROWN_AWAY, fix)
 }

@@ -127,6 +127,7 @@ pub fn cannot_hold(cx: &mut Context, held: &Kind, value: &Expr) -> Expr {
 }
 
 pub fn field(cx: &mut Context, owner: Expr, name: &Ident, span: Span) -> Expr {
+    cx.facts.see(name.span, &owner.kind);
     let owner = narrowed(owner, |kind| matches!(kind, Kind::Record(_)));
     let of = match &owner.kind {
         Kind::Record(of) => of.clone(),

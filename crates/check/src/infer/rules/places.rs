@@ -1,7 +1,7 @@
 //! Giving a value a name, and changing what a name holds, so that no change is lost.
 
-use oddsmith_syntax::Span;
 use oddsmith_syntax::ast::{Ident, Operator};
+use oddsmith_syntax::{Diagnostic, Span};
 
 use super::convert::{self, carried, copied, copied_but, plain};
 use super::lists::{cannot_hold, item_origins};
@@ -184,8 +184,22 @@ pub fn changeable(cx: &mut Context, target: &Expr) -> Vec<Path> {
             "keep it in a `var`, and change that",
         ),
     };
-    cx.error(target.span, message, fix);
+    let error = Diagnostic::new(target.span, message).help(fix);
+    cx.report(match let_keyword(cx, lock) {
+        Some(keyword) => error.replace(keyword, ["var"]),
+        None => error,
+    });
     Vec::new()
+}
+
+/// Where the `let` is written that is the cause of `lock`.
+fn let_keyword(cx: &Context, lock: &Lock) -> Option<Span> {
+    let Lock::Let(name) = lock else { return None };
+    let variable = cx.scope.find(name).or_else(|| Some(cx.scope.top_level_named(name)?.0))?;
+    let declared = cx.facts.variables[variable.0 as usize].span;
+    let start =
+        cx.text(Span { start: 0, end: declared.start, ..declared }).trim_end().strip_suffix("let")?.len() as u32;
+    Some(Span { start, end: start + 3, ..declared })
 }
 
 /// The statements for `target = value`, or `target += value` and its like.

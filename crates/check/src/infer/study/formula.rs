@@ -6,28 +6,33 @@ use oddsmith_syntax::{Diagnostic, Span};
 use crate::infer::context::Context;
 use crate::infer::rules::convert::{self, total};
 use crate::infer::scope::Stage;
-use crate::infer::{body, setting};
+use crate::infer::{body, facts, setting};
 use crate::module::MAIN;
 use crate::study::{Form, Formula, Function, Gather, Generator, Probe, Question, Statistic, Step, Subject};
 use crate::tree::{Expr, Node};
-use crate::{Kind, Number};
+use crate::{Builtin, Kind, Number, builtin};
 
-const STATISTICS: [&str; 5] = ["prob", "mean", "sd", "median", "percentile"];
+/// What a built-in function does to figures, if it can take them.
+fn on_figures(builtin: Builtin) -> Option<Function> {
+    Some(match builtin {
+        Builtin::Abs => Function::Abs,
+        Builtin::Min => Function::Min,
+        Builtin::Max => Function::Max,
+        Builtin::Clamp => Function::Clamp,
+        Builtin::Sqrt => Function::Sqrt,
+        Builtin::Exp => Function::Exp,
+        Builtin::Ln => Function::Ln,
+        Builtin::Floor => Function::Floor,
+        Builtin::Ceil => Function::Ceil,
+        Builtin::Round => Function::Round,
+        Builtin::Trunc => Function::Trunc,
+        _ => return None,
+    })
+}
 
-/// Each with the fewest and most arguments that it takes.
-const FUNCTIONS: [(&str, Function, usize, usize); 11] = [
-    ("abs", Function::Abs, 1, 1),
-    ("min", Function::Min, 2, usize::MAX),
-    ("max", Function::Max, 2, usize::MAX),
-    ("clamp", Function::Clamp, 3, 3),
-    ("sqrt", Function::Sqrt, 1, 1),
-    ("exp", Function::Exp, 1, 1),
-    ("ln", Function::Ln, 1, 1),
-    ("floor", Function::Floor, 1, 1),
-    ("ceil", Function::Ceil, 1, 1),
-    ("round", Function::Round, 1, 1),
-    ("trunc", Function::Trunc, 1, 1),
-];
+fn is_statistic(name: &Ident) -> bool {
+    builtin::figure(&name.name).is_some()
+}
 
 /// Adds to the tree the questions and probes that it meets.
 pub fn formula(cx: &mut Context, expr: &ast::Expr) -> Formula {
@@ -45,11 +50,8 @@ pub fn refuse_missing_percent_sign(cx: &mut Context, compared: &[&Formula]) {
     let is_past_one = |it: &&&Formula| matches!(it.form, Form::Constant(Expr { node: Node::Number { value, percent: false }, .. }) if value.order(Number::whole(1)).is_gt());
     if let Some(number) = compared.iter().find(is_past_one).filter(|_| compared.iter().any(is_chance)) {
         let text = cx.text(number.span);
-        cx.error(
-            number.span,
-            format!("a chance is from 0 to 1, so it is never {text}"),
-            format!("did you mean `{text}%`?"),
-        );
+        let error = Diagnostic::new(number.span, format!("a chance is from 0 to 1, so it is never {text}"));
+        cx.report(error.did_you_mean(text, &format!("{text}%")));
     }
 }
 
@@ -126,7 +128,7 @@ fn is_figure(cx: &mut Context, expr: &ast::Expr) -> bool {
                 gather == Gather::Mean
                     || clauses.iter().any(|it| matches!(it, Clause::For(name, _) if setting::is_param(cx, name)))
             }
-            None => STATISTICS.contains(&&*name.name) && !is_own_function(cx, name),
+            None => is_statistic(name) && !is_own_function(cx, name),
         },
         _ => stat(cx, expr).is_some(),
     }
@@ -141,20 +143,18 @@ pub fn known(cx: &mut Context, expr: &ast::Expr) -> Expr {
             better = match &part.kind {
                 ExprKind::Call { within: None, name, .. } if error.span == Some(name.span) => {
                     let figures = "the figures of a study are prob, mean, sd, median and percentile";
-                    Some(error.clone().suggest(&name.name, STATISTICS, figures))
+                    Some(error.clone().suggest(&name.name, builtin::FIGURES.iter().map(|it| it.name), figures))
                 }
                 ExprKind::Name(name) if error.span == Some(part.span) && cx.survey.metric_ids.contains_key(name) => {
-                    Some(
-                        Diagnostic::new(
-                            part.span,
-                            format!("`{name}` has a value in each trial, and a study needs one figure"),
-                        )
-                        .help(format!("write `prob({name})` for a truth, or `mean({name})` for a number")),
-                    )
+                    let is_truth = cx.facts.peek(facts::Subject::Metric(cx.survey.metric_ids[name], 0)) == Kind::Truth;
+                    let figure = format!("{}({name})", if is_truth { "prob" } else { "mean" });
+                    let message = format!("`{name}` has a value in each trial, and a study needs one figure");
+                    let help = format!("write `prob({name})` for a truth, or `mean({name})` for a number");
+                    Some(Diagnostic::new(part.span, message).help(help).replace(part.span, [figure]))
                 }
                 ExprKind::Name(name) if error.span == Some(part.span) => {
                     oddsmith_syntax::closest(name, cx.tree.studies.stats.iter().map(|stat| &*stat.name))
-                        .map(|near| error.clone().help(format!("did you mean `{near}`?")))
+                        .map(|near| error.clone().did_you_mean(name, near))
                 }
                 _ => None,
             };
@@ -218,20 +218,20 @@ fn call(cx: &mut Context, name: &Ident, args: &[Arg], span: Span) -> Form {
         }
         _ => args.iter().map(|arg| &arg.value).collect(),
     };
-    if STATISTICS.contains(&&*name.name) {
+    if is_statistic(name) {
         return question(cx, &name.name, &args, span);
     }
-    match FUNCTIONS.iter().find(|(known, ..)| **known == *name.name) {
-        Some(&(_, function, fewest, most)) if (fewest..=most).contains(&args.len()) => {
-            Form::Call(function, formulas(cx, args))
-        }
-        Some((name, _, fewest, most)) => {
-            let or_more = if most > fewest { " or more" } else { "" };
-            let message = format!("`{name}` takes {fewest}{or_more} in its brackets, and this has {}", args.len());
-            refuse(cx, span, message, "put a comma between the figures")
-        }
-        None => no_figure_here(cx, span),
+    let Some((function, takes)) = builtin::find(&name.name).and_then(|(it, takes)| Some((on_figures(*it)?, takes)))
+    else {
+        return no_figure_here(cx, span);
+    };
+    let (fewest, is_open_ended) = (takes.params.len(), takes.params.ends_with(&["..."]));
+    if args.len() == fewest || (is_open_ended && args.len() > fewest) {
+        return Form::Call(function, formulas(cx, args));
     }
+    let or_more = if is_open_ended { " or more" } else { "" };
+    let message = format!("`{}` takes {fewest}{or_more} in its brackets, and this has {}", name.name, args.len());
+    refuse(cx, span, message, "put a comma between the figures")
 }
 
 pub fn step(cx: &mut Context, clause: &Clause) -> Step {
@@ -294,8 +294,7 @@ fn refuse_figures_inside(cx: &mut Context, statistic: &str, subject: &ast::Expr)
         return Some(refuse(cx, subject.span, format!("`{statistic}` cannot go over a `for`"), fix));
     }
     let mut nested = subject.span;
-    let is_gathering =
-        |part: &ast::Expr| matches!(&part.kind, ExprKind::Call { name, .. } if !STATISTICS.contains(&&*name.name));
+    let is_gathering = |part: &ast::Expr| matches!(&part.kind, ExprKind::Call { name, .. } if !is_statistic(name));
     let has_figure = subject.any(&mut |part| {
         nested = part.span;
         !is_gathering(part) && is_figure(cx, part)
@@ -390,7 +389,8 @@ fn generator<'e>(name: &Ident, args: &'e [Arg]) -> Option<(Gather, &'e ast::Expr
 }
 
 fn no_figure_here(cx: &mut Context, span: Span) -> Form {
-    let names: Vec<_> = FUNCTIONS.iter().map(|(name, ..)| *name).collect();
+    let names: Vec<_> =
+        builtin::BUILTINS.iter().filter(|(it, _)| on_figures(*it).is_some()).map(|(_, it)| it.name).collect();
     let fix =
         format!("figures go with arithmetic, comparisons, `if` with `else`, and the built-in {}", names.join(", "));
     refuse(cx, span, "a study cannot do this with a figure", fix)

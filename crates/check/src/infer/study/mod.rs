@@ -204,9 +204,9 @@ fn shown(cx: &mut Context, figure: &ast::Expr) -> Shown {
     }
     let (formula, errors) = cx.quietly(|cx| formula(cx, figure));
     let metrics = || cx.survey.metrics.iter().map(|metric| &*metric.name);
-    let near = figure.as_name().and_then(|name| oddsmith_syntax::closest(name, metrics()));
-    let fix = near.map(|near| format!("did you mean `{near}`?"));
-    cx.errors.extend(errors.into_iter().map(|error| fix.iter().fold(error, Diagnostic::help)));
+    let slip = figure.as_name().and_then(|name| Some((name, oddsmith_syntax::closest(name, metrics())?)));
+    let better = |error| slip.iter().fold(error, |error: Diagnostic, (name, near)| error.did_you_mean(name, near));
+    cx.errors.extend(errors.into_iter().map(better));
     Shown::Figure(formula)
 }
 
