@@ -1,9 +1,11 @@
 //! The author's own findings, with their figures filled in.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Figure, Name, Part, Setting, Value};
 
 /// One `conclude`. It has one of these for each variant, unless they all read the same.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Conclusion {
     pub description: String,
     pub variant: Option<Name>,
@@ -13,7 +15,7 @@ pub struct Conclusion {
     pub backing: Vec<Backing>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Piece {
     /// The author's words, as plain text.
     Text(String),
@@ -26,7 +28,7 @@ pub enum Piece {
 }
 
 /// A figure that a conclusion quotes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Quote {
     /// Named as it is written.
     pub figure: Figure,
@@ -37,7 +39,7 @@ pub struct Quote {
 }
 
 /// Words that a test on figures picked: a branch of an `if`, a comparison's "yes" or "no", or a list's item.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     /// The likelier words. They are empty for an `if` with no `else` that fails.
     pub taken: Vec<Piece>,
@@ -47,7 +49,7 @@ pub struct Choice {
     pub margin: Option<Figure>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Backing {
     pub part: Part,
     /// The metric or stat to show of it.

@@ -1,10 +1,12 @@
 //! A number together with how far it can be trusted.
 
+use serde::{Deserialize, Serialize};
+
 /// The normal quantile of a two-sided 95% interval.
 pub const Z95: f64 = 1.959_963_984_540_054;
 
 /// Where a number comes from, most trustworthy first: the `max` of its parts' is a derived number's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Basis {
     Exact,
     Sampled,
@@ -13,7 +15,7 @@ pub enum Basis {
 }
 
 /// A number and its 95% interval. Unless it is sampled, `low` and `high` equal `value`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     pub value: f64,
     pub low: f64,
@@ -45,7 +47,7 @@ impl Estimate {
 }
 
 /// The answer to one question about many trials, such as `prob(wins)`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
     /// A stat's name, or the question as written.
     pub name: crate::Name,

@@ -1,9 +1,11 @@
 //! The answers to studies other than sweeps. Each study has one answer for each variant.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Estimate, Figure, Name, Value};
 
 /// One metric's mean, or one stat, in two variants.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Comparison {
     /// The metric's full name or the stat's name, and `first` minus `second`.
     pub difference: Figure,
@@ -12,7 +14,7 @@ pub struct Comparison {
 }
 
 /// What one step in each ranged param is worth.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sensitivity {
     pub description: String,
     pub variant: Option<Name>,
@@ -23,7 +25,7 @@ pub struct Sensitivity {
     pub exchanges: Vec<Exchange>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Effect {
     pub param: Name,
     /// The value that it steps from.
@@ -33,7 +35,7 @@ pub struct Effect {
     pub up: Option<Step>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub to: Value,
     /// The figure there, minus the figure before.
@@ -41,7 +43,7 @@ pub struct Step {
 }
 
 /// Raising `param` by `step` does as much as raising `other` by `amount`, which is negative if they pull apart.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exchange {
     pub param: Name,
     pub step: f64,
@@ -50,7 +52,7 @@ pub struct Exchange {
 }
 
 /// Where two figures meet as one param changes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Balance {
     pub description: String,
     pub variant: Option<Name>,
@@ -72,7 +74,7 @@ pub struct Balance {
 }
 
 /// How a goal wants its left side to stand to its right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Relation {
     Equal,
     Less,
@@ -87,7 +89,7 @@ impl Relation {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BalancePoint {
     pub setting: Value,
     pub left: Estimate,
@@ -97,7 +99,7 @@ pub struct BalancePoint {
 }
 
 /// A meeting of the two sides. Its fields are positions in [`Balance::points`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Crossing {
     /// The setting with the smallest gap. Unless the goal is [`Relation::Equal`], one that meets the goal comes
     /// before a nearer one that misses it.
@@ -108,7 +110,7 @@ pub struct Crossing {
 }
 
 /// A design goal and whether it is met.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expect {
     pub description: String,
     pub variant: Option<Name>,
@@ -121,7 +123,7 @@ pub struct Expect {
     pub margin: Option<Figure>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Holds,
     Fails,

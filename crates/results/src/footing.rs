@@ -1,9 +1,11 @@
 //! What each part of a report holds at, and rests on.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Name, Results, Setting};
 
 /// A part of the results. A number is a position in the list of that name in [`Results`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     /// The metrics of the base runs, and their policies.
     Metrics,
@@ -19,7 +21,7 @@ pub enum Part {
     Conclusion(usize),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Footing {
     /// The params that it reads and that have one value throughout it: the scenario's own that are not assumed, and
     /// any that something set. In the order declared.

@@ -15,6 +15,8 @@ mod sweep;
 mod tuning;
 mod value;
 
+use serde::{Deserialize, Serialize};
+
 pub use conclusion::{Backing, Choice, Conclusion, Piece, Quote};
 pub use estimate::{Basis, Estimate, Figure, Z95};
 pub use finding::{
@@ -30,7 +32,7 @@ pub use tuning::{Attempt, Fit, Goal, Tuning};
 pub use value::{Name, Setting, Value};
 
 /// Everything that running one scenario found.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Results {
     /// The scenario's `title`, or else its file's stem.
     pub title: String,
@@ -93,7 +95,7 @@ impl Results {
 }
 
 /// A param and the value that it has unless a run says otherwise.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Param {
     /// As `--set` spells it: `skill`, `gieden.target`.
     pub name: Name,
@@ -114,7 +116,7 @@ pub struct Param {
 }
 
 /// One narrated trial.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Example {
     pub variant: Option<Name>,
     pub choice: ExampleChoice,
@@ -125,7 +127,7 @@ pub struct Example {
 }
 
 /// Why a trial was picked as an example.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ExampleChoice {
     #[default]
     Typical,

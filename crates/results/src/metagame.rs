@@ -1,8 +1,10 @@
 //! Which builds would see play, from every matchup between them.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Estimate, Name, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Metagame {
     pub description: String,
     pub variant: Option<Name>,
@@ -22,7 +24,7 @@ pub struct Metagame {
     pub is_one_of_several: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Build {
     pub name: Value,
     /// Its share of play, where nobody gains by changing builds.

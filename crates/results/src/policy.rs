@@ -1,8 +1,10 @@
 //! Best play, in the designer's own variables.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Axis, Name, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Policy {
     pub variant: Option<Name>,
     /// The metric after `play to`.
@@ -16,7 +18,7 @@ pub struct Policy {
 }
 
 /// One `choose` or `oppose`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {
     /// As written: `choose(Roll, Hold)`.
     pub text: String,
@@ -43,7 +45,7 @@ pub struct Decision {
     pub sees_the_other: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OptionUse {
     pub option: Value,
     /// Of all the times that the decision is made.
@@ -81,7 +83,7 @@ impl Decision {
 }
 
 /// A set of situations with one best option.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     /// One for each of the decision's variables.
     pub conditions: Vec<Condition>,
@@ -96,7 +98,7 @@ pub struct Rule {
     pub frequency: f64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
     Any,
     AtMost(f64),
@@ -107,7 +109,7 @@ pub enum Condition {
 }
 
 /// The best option at each pair of values of two variables.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PolicyMap {
     pub across: Axis,
     pub up: Axis,

@@ -1,8 +1,10 @@
 //! A verdict, and the assumptions that would overturn it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Expect, Figure, Name, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Robustness {
     /// The verdict as things stand. If it is undecided, nothing was tried.
     pub claim: Expect,
@@ -10,7 +12,7 @@ pub struct Robustness {
     pub assumptions: Vec<Assumption>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Assumption {
     pub param: Name,
     /// What it is assumed to be.
@@ -24,7 +26,7 @@ pub struct Assumption {
 }
 
 /// The verdict's figures at another value of an assumed param.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shift {
     pub to: Value,
     pub figures: Vec<Figure>,

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Basis, Estimate, Figure, Name, Setting, Value};
 
 /// The percentiles that [`Spread`] keeps.
 pub const PERCENTILES: [u8; 7] = [5, 10, 25, 50, 75, 90, 95];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run {
     /// The variant's name or, for `dice`, the expression.
     pub variant: Option<Name>,
@@ -19,7 +21,7 @@ pub struct Run {
     pub stats: Vec<Stat>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Engine {
     Simulate {
         trials: u64,
@@ -42,7 +44,7 @@ impl Engine {
 }
 
 /// What a `record` gave over a run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Metric {
     /// Without the key.
     pub name: Name,
@@ -84,7 +86,7 @@ impl Metric {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Number,
     /// Outcomes are 0 and 1.
@@ -93,7 +95,7 @@ pub enum Kind {
     Label(Arc<[Name]>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
     pub sd: f64,
     pub min: f64,
@@ -102,7 +104,7 @@ pub struct Spread {
     pub percentiles: [f64; PERCENTILES.len()],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Never {
     /// Of the trials that recorded the metric.
     pub share: Estimate,
@@ -112,7 +114,7 @@ pub struct Never {
     pub percentiles: [Option<f64>; PERCENTILES.len()],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub value: f64,
     /// A share of the trials that recorded the metric.
@@ -120,14 +122,14 @@ pub struct Outcome {
 }
 
 /// A `stat` at one run's settings.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stat {
     pub figure: Figure,
     /// Present when a `max` or `min` over params decides it.
     pub search: Option<Search>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Search {
     /// The `max` or `min` as written, where it is only a part of the stat's formula. The winner is then that part's.
     pub part: Option<Name>,
@@ -147,7 +149,7 @@ pub struct Search {
     pub out_of: Option<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Candidate {
     pub settings: Vec<Setting>,
     pub estimate: Estimate,

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Name, Run, Value};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sweep {
     pub description: String,
     /// At least one. The first is the x axis; if its values are not numbers, the sweep is shown ranked.
@@ -15,13 +17,13 @@ pub struct Sweep {
     pub points: Vec<Point>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Axis {
     pub param: Name,
     pub values: Vec<Value>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Point {
     pub variant: Option<Name>,
     /// A position in each axis's values, from 0.

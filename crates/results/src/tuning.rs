@@ -1,8 +1,10 @@
 //! A `balance` of several params, or against several goals.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Estimate, Name, Relation, Setting};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tuning {
     pub description: String,
     pub variant: Option<Name>,
@@ -17,7 +19,7 @@ pub struct Tuning {
     pub out_of: Option<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Goal {
     /// As written.
     pub left: String,
@@ -28,14 +30,14 @@ pub struct Goal {
     pub is_share: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fit {
     pub settings: Vec<Setting>,
     /// One for each goal.
     pub attempts: Vec<Attempt>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Attempt {
     pub left: Estimate,
     pub right: Estimate,

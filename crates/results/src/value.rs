@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// A name or label. Shared, because a sweep repeats each one at up to 100,000 points.
 pub type Name = Arc<str>;
 
 /// A value as a designer would write it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
     Number(f64),
     /// A number that is written as a percentage: 0.25 for `25%`.
@@ -48,7 +50,7 @@ impl fmt::Display for Value {
 }
 
 /// A name with its value: `skill = 14`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
     pub name: Name,
     pub value: Value,

@@ -1,0 +1,1 @@
+//! What the workbench's page asks of oddsmith.
