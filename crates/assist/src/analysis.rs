@@ -12,6 +12,7 @@ use crate::choices::Choices;
 use crate::keywords;
 use crate::names::Names;
 use crate::symbol::{Place, Symbol};
+use crate::utf16::Utf16;
 
 /// Stands where a name is still to be typed, so that the parser can say what goes there.
 const STAND_IN: &str = "_";
@@ -21,6 +22,7 @@ pub struct Analysis {
     main: PathBuf,
     path: PathBuf,
     text: String,
+    offsets: Utf16,
     draft: Draft,
     pieces: Vec<(Range<usize>, Piece)>,
     names: Names,
@@ -33,7 +35,7 @@ impl Analysis {
         let draft = Draft::read(main, path, text, files);
         let text = draft.sources.text(draft.modules[draft.typed].source).to_owned();
         let (pieces, names) = (oddsmith_syntax::pieces(&text), Names::of(&draft));
-        Self { main: main.into(), path: path.into(), text, draft, pieces, names }
+        Self { main: main.into(), path: path.into(), offsets: Utf16::of(&text), text, draft, pieces, names }
     }
 
     /// In the order of the text. None overlaps another.
@@ -52,14 +54,15 @@ impl Analysis {
                     (None, _) => return None,
                 },
             };
-            Some(Colour { from: range.start, to: range.end, kind })
+            let (from, to) = self.offsets.ends(range);
+            Some(Colour { from, to, kind })
         };
         self.pieces.iter().filter_map(colour).collect()
     }
 
     /// For a cursor at `at`. Where no word has been begun, this reads the text once more, with a stand-in for one.
     pub fn complete(&self, at: usize, files: &dyn Files) -> Option<Completions> {
-        let at = self.text.floor_char_boundary(at);
+        let at = self.text.floor_char_boundary(self.offsets.byte(at));
         let word = match at.checked_sub(1).and_then(|before| self.piece(before)) {
             Some((range, Piece::Name)) => return self.choices(range.start, files),
             Some((range, Piece::Text)) if !self.text[range.start..at].ends_with('{') => {
@@ -75,20 +78,23 @@ impl Analysis {
         Self::new(&self.main, &self.path, &text, files).choices(word.start, files)
     }
 
-    /// Of what has the byte at `at`, or else ends there.
+    /// Of what has the letter at `at`, or else ends there.
     pub fn hover(&self, at: usize) -> Option<Hover> {
+        let at = self.offsets.byte(at);
         let (range, piece) = self.piece(at).or_else(|| self.piece(at.checked_sub(1)?))?;
         if *piece == Piece::Dice {
             let term = self.names.dice.iter().rfind(|term| term.span.range().contains(&range.start))?;
-            let (words, range) = (oddsmith_check::dice_in_words(term, &self.draft.sources)?, term.span.range());
+            let words = oddsmith_check::dice_in_words(term, &self.draft.sources)?;
+            let (from, to) = self.offsets.ends(&term.span.range());
             let title = self.draft.sources.snippet(term.span).into();
-            return Some(Hover { from: range.start, to: range.end, title, doc: sentence(&words) });
+            return Some(Hover { from, to, title, doc: sentence(&words) });
         }
         let symbol = self.symbol(range).filter(|_| matches!(piece, Piece::Name | Piece::Reserved))?;
         let About { title, doc, .. } = About::of(&symbol, &self.draft);
         // Its title is its example already.
         let doc = if let Symbol::Keyword(keyword) = symbol { keyword.help.into() } else { doc };
-        Some(Hover { from: range.start, to: range.end, title, doc })
+        let (from, to) = self.offsets.ends(range);
+        Some(Hover { from, to, title, doc })
     }
 
     fn piece(&self, offset: usize) -> Option<&(Range<usize>, Piece)> {
@@ -116,6 +122,6 @@ impl Analysis {
 
     fn offer(&self, from: usize, options: impl FnOnce(Choices) -> Vec<Choice>) -> Option<Completions> {
         let options = options(Choices { draft: &self.draft, names: &self.names, from });
-        (!options.is_empty()).then_some(Completions { from, options })
+        (!options.is_empty()).then_some(Completions { from: self.offsets.units(from), options })
     }
 }

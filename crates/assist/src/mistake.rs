@@ -3,7 +3,10 @@
 use oddsmith_syntax::{Diagnostic, Sources, Span};
 use serde::Serialize;
 
+use crate::utf16::Utf16;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Mistake {
     /// Empty, with a `line` of 0, for a mistake that is in no text.
     pub file: String,
@@ -14,6 +17,7 @@ pub struct Mistake {
     pub message: String,
     pub hints: Vec<String>,
     pub fixes: Vec<Fix>,
+    pub is_warning: bool,
 }
 
 /// An edit to the file that its mistake is in.
@@ -35,30 +39,35 @@ impl Mistake {
             let file = if is_here(*other) { String::new() } else { format!(" of {}", sources.name(other.file)) };
             format!("{label}: line {}{file}", sources.line(*other))
         });
+        let offsets = Utf16::of(span.map_or("", |span| sources.text(span.file)));
         let edits = error.edits(sources).filter(|(replaced, _)| is_here(*replaced));
-        let fixes = edits
-            .into_iter()
-            .flat_map(|(replaced, choices)| choices.iter().map(move |it| Fix::new(replaced, it, sources)));
-        let place = span.map_or(0..0, Span::range);
+        let fixes = edits.into_iter().flat_map(|(replaced, choices)| {
+            let (from, to) = offsets.ends(&replaced.range());
+            choices.iter().map(move |it| Fix { title: title(replaced, it, sources), from, to, insert: it.clone() })
+        });
+        let (from, to) = offsets.ends(&span.map_or(0..0, Span::range));
         Self {
             file: span.map_or("", |span| sources.name(span.file)).into(),
-            from: place.start,
-            to: place.end,
+            from,
+            to,
             line: span.map_or(0, |span| sources.line(span)),
             message: error.message.clone(),
             hints: error.help.iter().chain(&error.notes).cloned().chain(related).collect(),
             fixes: fixes.collect(),
+            is_warning: false,
         }
+    }
+
+    /// For what stops nothing.
+    pub fn warning(warning: &Diagnostic, sources: &Sources) -> Self {
+        Self { is_warning: true, ..Self::new(warning, sources) }
     }
 }
 
-impl Fix {
-    fn new(replaced: Span, insert: &str, sources: &Sources) -> Self {
-        let title = match (sources.snippet(replaced), insert.trim()) {
-            (_, "") => "Delete it".into(),
-            ("let", "var") => format!("Make it a var, on line {}", sources.line(replaced)),
-            (_, new) => format!("Change to {new}"),
-        };
-        Self { title, from: replaced.start as usize, to: replaced.end as usize, insert: insert.into() }
+fn title(replaced: Span, insert: &str, sources: &Sources) -> String {
+    match (sources.snippet(replaced), insert.trim()) {
+        (_, "") => "Delete it".into(),
+        ("let", "var") => format!("Make it a var, on line {}", sources.line(replaced)),
+        (_, new) => format!("Change to {new}"),
     }
 }

@@ -31,18 +31,26 @@ fn scenario(name: &str) -> (PathBuf, String) {
     (path, text)
 }
 
-/// Hovers at every offset, and completes at the `cursors`.
+/// One that is inside a letter or past the end stays so, more or less.
+fn unit(text: &str, byte: usize) -> usize {
+    let start = text.floor_char_boundary(byte);
+    text[..start].encode_utf16().count() + byte - start
+}
+
+/// Hovers at every offset, and completes at the `cursors`, which count bytes.
 fn ask(path: &Path, text: &str, cursors: impl IntoIterator<Item = usize>) {
     let analysis = Analysis::new(path, path, text, &Disk);
+    let units: Vec<_> = text.encode_utf16().collect();
+    let is_text = |from, to| units.get(from..to).is_some_and(|it| String::from_utf16(it).is_ok());
     let colours = analysis.colours();
-    assert!(colours.iter().all(|it| text.get(it.from..it.to).is_some_and(|it| !it.is_empty())), "{text}");
+    assert!(colours.iter().all(|it| it.from < it.to && is_text(it.from, it.to)), "{text}");
     assert!(colours.windows(2).all(|pair| pair[0].to <= pair[1].from), "{text}");
-    for at in 0..text.len() + 2 {
-        assert!(analysis.hover(at).is_none_or(|it| text.get(it.from..it.to).is_some()), "{at} of {text}");
+    for at in 0..units.len() + 2 {
+        assert!(analysis.hover(at).is_none_or(|it| is_text(it.from, it.to)), "{at} of {text}");
     }
-    for at in cursors {
+    for at in cursors.into_iter().map(|at| unit(text, at)) {
         let from = analysis.complete(at, &Disk).map_or(0, |it| it.from);
-        assert!(from <= at && text.is_char_boundary(from), "{at} of {text}");
+        assert!(from <= at && is_text(0, from), "{at} of {text}");
     }
 }
 
@@ -77,7 +85,7 @@ fn every_word_of_a_real_scenario_is_known() {
         for (range, piece) in oddsmith_syntax::pieces(&text) {
             let needs_help = matches!(piece, Piece::Name | Piece::Reserved | Piece::Dice);
             assert_eq!(
-                analysis.hover(range.start).is_some(),
+                analysis.hover(unit(&text, range.start)).is_some(),
                 needs_help,
                 "{name}: {} at {range:?}",
                 &text[range.clone()]

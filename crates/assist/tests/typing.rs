@@ -50,7 +50,7 @@ stat rate = prob(wins)
 "#;
 
 fn analysis(path: &str, marked: &str) -> (Analysis, usize) {
-    let at = marked.find('‸').expect("it has a cursor");
+    let at = marked.split_once('‸').expect("it has a cursor").0.encode_utf16().count();
     (Analysis::new(Path::new(MAIN), Path::new(path), &marked.replace('‸', ""), &Folder), at)
 }
 
@@ -254,16 +254,19 @@ fn a_fix_mends_its_mistake() {
         ("let x = 4d6d1", "let x = 4d6dl1"),
         ("let x = 5d10!>8", "let x = 5d10!(8..10)"),
         ("let x = 5d10cs>=8", "let x = count(5d10 >= 8)"),
+        ("say \"é🎲\"; let x = True", "say \"é🎲\"; let x = true"),
         ("let x = True", "let x = true"),
         ("let x = 1\nx += 1", "var x = 1\nx += 1"),
         ("expect prob(wins) > 55", "expect prob(wins) > 55%"),
         ("stat s = wins", "stat s = prob(wins)"),
     ] {
-        let mut text = format!("{WORLD}{wrong}");
+        let text = format!("{WORLD}{wrong}");
         let rejected = Scenario::from_text(MAIN, &text, &Folder).expect_err(wrong);
         let mistake = Mistake::new(&rejected.errors[0], &rejected.sources);
         let fix = mistake.fixes.first().unwrap_or_else(|| panic!("{mistake:?}"));
-        text.replace_range(fix.from..fix.to, &fix.insert);
+        let mut units: Vec<_> = text.encode_utf16().collect();
+        units.splice(fix.from..fix.to, fix.insert.encode_utf16());
+        let text = String::from_utf16(&units).unwrap();
         assert_eq!((&*mistake.file, mistake.line, &text[WORLD.len()..]), (MAIN, text.lines().count(), right));
         assert!(Scenario::from_text(MAIN, &text, &Folder).is_ok(), "{right}");
     }
