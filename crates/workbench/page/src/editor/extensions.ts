@@ -1,0 +1,57 @@
+// What the editor does for each sort of file.
+
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { colour } from "./colour";
+import { completion } from "./completion";
+import { hover } from "./hover";
+import { indentation } from "./indentation";
+import type { Language } from "./language";
+import { mistakeKeys } from "./mistakes";
+
+/** Tab is not bound, so it goes on to the page's next control. */
+const anyText: Extension = [
+  history(),
+  lineNumbers(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  search({ top: true }),
+  mistakeKeys,
+  keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+  EditorView.lineWrapping,
+  EditorView.editorAttributes.of({ class: "odds-editor" }),
+  // A dropped file is the page's to open, and must not land in the text.
+  EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+];
+
+function scenario(language: Language, path: string): Extension {
+  return [
+    colour(language, path),
+    completion(language, path),
+    hover(language, path),
+    indentation,
+    bracketMatching(),
+    closeBrackets(),
+    keymap.of(closeBracketsKeymap),
+    EditorState.languageData.of(() => [
+      { commentTokens: { line: "#" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } },
+    ]),
+    placeholder("Type some dice, such as 4d6kh3"),
+  ];
+}
+
+export function extensions(language: Language, path: string): Extension {
+  const isTable = /\.[ct]sv$/i.test(path);
+  return [isTable ? [] : scenario(language, path), anyText, EditorView.contentAttributes.of({ "aria-label": path })];
+}
