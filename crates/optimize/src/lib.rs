@@ -1,7 +1,6 @@
 //! Makes an oddsmith Program faster without changing what it means. No pass follows a `Call`, so a Program that has
 //! routines is left as it is.
 
-mod dead;
 mod facts;
 mod fold;
 mod simplify;

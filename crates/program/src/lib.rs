@@ -3,9 +3,9 @@
 //! This crate says what each operation means ([`Unary::apply`], [`Binary::apply`] and the plain
 //! one-trial [`Interpreter`]) and holds the types that the engines share.
 
+mod dead;
 mod distribution;
 mod expr;
-mod families;
 mod fault;
 mod interpret;
 mod odds;
@@ -16,11 +16,11 @@ mod range;
 mod reduce;
 mod shown;
 mod sorting;
+mod union_find;
 mod verify;
 
 pub use distribution::{Distribution, GroupSums, Outcome};
 pub use expr::{Decision, Expr, Operand, Policy, Side, Slot};
-pub use families::Families;
 pub use fault::{Blame, Failure, Fault, Site};
 pub use interpret::{Interpreter, Recorded};
 pub use odds::{Die, Explosion, Odds};
@@ -29,6 +29,7 @@ pub use program::{Block, Goal, Kind, Label, Metric, MetricId, Program, SlotInfo,
 pub use range::Range;
 pub use shown::{Format, Message, Piece, Shown, decimal};
 pub use sorting::{exchanges, order};
+pub use union_find::UnionFind;
 
 /// Whole numbers are exact below this size, and an error from there on.
 pub const WHOLE_LIMIT: i64 = 1 << 53;

@@ -4,7 +4,7 @@
 
 use std::ops::Range as Span;
 
-use oddsmith_program::{Binary, Expr, Families, Kind, Operand, Program, Range, Slot, SlotInfo, Stmt, Unary};
+use oddsmith_program::{Binary, Expr, Kind, Operand, Program, Range, Slot, SlotInfo, Stmt, Unary, UnionFind};
 
 use crate::code::{WORD, Width};
 
@@ -187,7 +187,7 @@ impl<'a> Survey<'a> {
     }
 
     fn find_families(&mut self) {
-        let mut families = Families::new(self.slots.len());
+        let mut families = UnionFind::new(self.slots.len());
         let mut holds = Vec::new();
         for facts in &self.stmts {
             let Stmt::Let(slot, expr) = facts.stmt else { continue };
@@ -196,7 +196,7 @@ impl<'a> Survey<'a> {
                 Expr::Copy(Operand::Slot(array)) | Expr::Store { array, .. } | Expr::Adjust { array, .. }
                     if matches!(self.program.slot(array).kind, Kind::Array { .. }) =>
                 {
-                    families.join(array.index(), slot.index());
+                    families.union(array.index(), slot.index());
                 }
                 Expr::Array(ref items) => holds.push((*slot, Range::spanning(items.iter().copied()))),
                 Expr::Vacant(word) => holds.push((*slot, Range::only(word))),
@@ -206,10 +206,10 @@ impl<'a> Survey<'a> {
             }
         }
         for (slot, range) in holds {
-            let head = &mut self.slots[families.leader(slot.index())];
+            let head = &mut self.slots[families.find(slot.index())];
             head.least = head.least.max(Width::of(range));
         }
-        self.slots.iter_mut().for_each(|slot| slot.family = Slot(families.leader(slot.family.index()) as u32));
+        self.slots.iter_mut().for_each(|slot| slot.family = Slot(families.find(slot.family.index()) as u32));
     }
 
     fn find_tails(&mut self) {

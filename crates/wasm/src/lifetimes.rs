@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oddsmith_program::{Expr, Families, Kind, Operand, Program, Range, Slot, Stmt, visit};
+use oddsmith_program::{Expr, Kind, Operand, Program, Range, Slot, Stmt, UnionFind, visit};
 use wasm_encoder::ValType;
 
 use crate::memory::{Array, Item, SCRATCH, VECTOR};
@@ -58,7 +58,7 @@ impl Numbering {
 
 /// Arrays that are copied to each other keep their items alike.
 fn items(program: &Program) -> Vec<Item> {
-    let mut families = Families::new(program.slots.len());
+    let mut families = UnionFind::new(program.slots.len());
     program.blocks().for_each(|block| {
         visit(block, &mut |stmt| {
             if let Stmt::Let(
@@ -67,16 +67,16 @@ fn items(program: &Program) -> Vec<Item> {
             ) = stmt
                 && let Kind::Array { .. } = program.slot(*slot).kind
             {
-                families.join(slot.index(), array.index());
+                families.union(slot.index(), array.index());
             }
         })
     });
     let mut ranges = vec![Range::EMPTY; program.slots.len()];
     for (slot, info) in program.slots.iter().enumerate() {
-        let range = &mut ranges[families.leader(slot)];
+        let range = &mut ranges[families.find(slot)];
         *range = range.union(if info.kind.is_real() { Range::ANY } else { info.range });
     }
-    (0..ranges.len()).map(|slot| Item::holding(ranges[families.leader(slot)])).collect()
+    (0..ranges.len()).map(|slot| Item::holding(ranges[families.find(slot)])).collect()
 }
 
 pub struct Homes {

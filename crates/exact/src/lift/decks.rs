@@ -8,7 +8,7 @@ use oddsmith_dice::Meter;
 use oddsmith_program::{Expr, Kind, MetricId, Odds, Operand, Program, Slot, Stmt, any, visit, visit_mut};
 use rustc_hash::FxHashMap;
 
-use super::needed::slice;
+use super::rewrite::slice;
 use crate::graph::item;
 use crate::stop::Result;
 

@@ -4,7 +4,6 @@ mod arrays;
 pub mod decks;
 mod exprs;
 mod loops;
-mod needed;
 mod pools;
 mod resume;
 pub mod rewrite;

@@ -1,6 +1,6 @@
 //! Changes to a Program that leave the lifter less to know about.
 
-use oddsmith_program::{Binary, Block, Expr, Kind, Operand, Program, Range, Stmt};
+use oddsmith_program::{Binary, Block, Expr, Kind, MetricId, Operand, Program, Range, Stmt};
 
 pub fn is_decision(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Let(_, Expr::Choose(_)))
@@ -18,6 +18,18 @@ pub fn rewrite(program: &mut Program, change: &mut impl FnMut(&mut Program, Stmt
     }
     let body = std::mem::take(&mut program.body);
     program.body = block(program, body, change);
+}
+
+/// The slice of a Program that some of its metrics need (Weiser, 1981). It keeps every check and every way out.
+pub fn slice(program: &Program, metrics: &[MetricId]) -> Program {
+    let mut sliced = program.clone();
+    rewrite(&mut sliced, &mut |_, stmt, block| match stmt {
+        Stmt::Record { metric, .. } if !metrics.contains(&metric) => {}
+        Stmt::Say(_) => {}
+        stmt => block.push(stmt),
+    });
+    sliced.remove_dead_code();
+    sliced
 }
 
 /// The Program in which only the first check that a trial fails counts, whatever order they are worked out in.

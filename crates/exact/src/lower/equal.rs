@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oddsmith_program::{Binary, Families};
+use oddsmith_program::{Binary, UnionFind};
 
 use crate::graph::{Fragment, Pure, Value};
 
@@ -26,12 +26,10 @@ pub fn without_first_among_equals(fragment: &Fragment) -> Option<Fragment> {
         if links.len() < FEWEST - 1 {
             continue;
         }
-        let mut families = Families::new(graph.len());
-        links.iter().for_each(|&link| families.join(graph[link].args[0].index(), graph[link].args[1].index()));
+        let mut families = UnionFind::new(graph.len());
+        links.iter().for_each(|&link| families.union(graph[link].args[0].index(), graph[link].args[1].index()));
         let mut linked: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
-        links
-            .iter()
-            .for_each(|&link| linked.entry(families.leader(graph[link].args[0].index())).or_default().push(link));
+        links.iter().for_each(|&link| linked.entry(families.find(graph[link].args[0].index())).or_default().push(link));
         if linked.values().all(|links| links.len() < FEWEST - 1) {
             continue;
         }

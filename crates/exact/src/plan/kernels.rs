@@ -3,6 +3,7 @@
 //! size of pool, and not once for each size of army.
 
 use oddsmith_dice::Meter;
+use oddsmith_program::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::{Act, Registers, Work, stages};
@@ -163,8 +164,9 @@ struct Window<'a> {
     start: usize,
     kernel: Kernel,
     inside: FxHashMap<Value, Inside>,
-    /// For each draw, an earlier one that it is connected with, or itself.
-    links: Vec<usize>,
+    /// Its draws, in sets that some value brings together; how many draws there are, and how many sets.
+    links: UnionFind,
+    draws: usize,
     unconnected: usize,
     /// A guess at how many ways its draws can fall.
     falls: u64,
@@ -173,7 +175,7 @@ struct Window<'a> {
 impl<'a> Window<'a> {
     fn new(usage: &'a Usage, registers: &'a Registers, start: usize) -> Self {
         let (kernel, inside, links) = Default::default();
-        Self { usage, registers, start, kernel, inside, links, unconnected: 0, falls: 1 }
+        Self { usage, registers, start, kernel, inside, links, draws: 0, unconnected: 0, falls: 1 }
     }
 
     fn can_read(&self, value: Value, place: usize) -> bool {
@@ -206,8 +208,8 @@ impl<'a> Window<'a> {
             }
         }
         if act.is_chance() {
-            draws.push(self.links.len());
-            self.links.push(self.links.len());
+            draws.push(self.links.add());
+            self.draws += 1;
             self.unconnected += 1;
             self.falls =
                 act.gives.iter().fold(self.falls, |falls, &given| falls.saturating_mul(self.registers[given].size));
@@ -237,17 +239,10 @@ impl<'a> Window<'a> {
 
     /// Joins the sets of these draws, and leaves one of them.
     fn connect(&mut self, draws: &mut Vec<usize>) {
-        let root = |links: &[usize], mut draw: usize| {
-            while links[draw] != draw {
-                draw = links[draw];
-            }
-            draw
-        };
-        let Some(first) = draws.iter().map(|&draw| root(&self.links, draw)).min() else { return };
+        let Some(&first) = draws.first() else { return };
         for draw in std::mem::replace(draws, vec![first]) {
-            let root = root(&self.links, draw);
-            self.unconnected -= usize::from(root != first);
-            self.links[root] = first;
+            self.unconnected -= usize::from(self.links.find(draw) != self.links.find(first));
+            self.links.union(first, draw);
         }
     }
 
@@ -268,7 +263,7 @@ impl<'a> Window<'a> {
     fn pays(&self, first: &Act) -> bool {
         let Kernel { members, inputs, results, .. } = &self.kernel;
         let outcomes = results.iter().fold(1, |all, &value| self.size(value).saturating_mul(all));
-        let shrinks = match self.links.len() {
+        let shrinks = match self.draws {
             1 => members.len() > 2 && first.gives.iter().any(|given| !results.contains(given)),
             draws => (results.len() <= 1 || outcomes.min(self.falls) <= MOST_OUTCOMES) && self.repeats_little(draws),
         };

@@ -1,6 +1,6 @@
 //! Gives the successive values of one variable one slot, so that copies go and arrays change in place.
 
-use oddsmith_program::{Binary, Block, Expr, Families, Kind, Label, Operand, Program, Slot, Stmt, visit, visit_mut};
+use oddsmith_program::{Binary, Block, Expr, Kind, Label, Operand, Program, Slot, Stmt, UnionFind, visit, visit_mut};
 
 use crate::facts::count_writes;
 
@@ -15,28 +15,28 @@ struct Wish {
 pub fn share_slots(program: &mut Program) {
     let (count, writes) = (program.slots.len(), count_writes(program));
     let wishes = wishes(program, &writes);
-    let mut families = Families::new(count);
+    let mut families = UnionFind::new(count);
     let mut wished = vec![false; count];
     for wish in &wishes {
-        families.join(wish.slot, wish.source);
+        families.union(wish.slot, wish.source);
         (wished[wish.slot], wished[wish.source]) = (true, true);
     }
-    let family = (0..count).map(|slot| wished[slot].then(|| families.leader(slot) as u32)).collect();
+    let family = (0..count).map(|slot| wished[slot].then(|| families.find(slot) as u32)).collect();
     let mut clashes = Liveness::clashes(program, family);
 
-    let mut shared = Families::new(count);
+    let mut shared = UnionFind::new(count);
     let mut is_variable: Vec<bool> = writes.iter().map(|&writes| writes > 1).collect();
     let (copies, sums): (Vec<&Wish>, Vec<&Wish>) = wishes.iter().rev().partition(|wish| !wish.only_for_variables);
     for wish in copies.into_iter().chain(sums) {
-        let (a, b) = (shared.leader(wish.slot), shared.leader(wish.source));
+        let (a, b) = (shared.find(wish.slot), shared.find(wish.source));
         let (few, many) = if clashes[a].len() < clashes[b].len() { (a, b) } else { (b, a) };
         if a == b
             || (wish.only_for_variables && !is_variable[a])
-            || clashes[few].iter().any(|&other| shared.leader(other as usize) == many)
+            || clashes[few].iter().any(|&other| shared.find(other as usize) == many)
         {
             continue;
         }
-        shared.join(many, few);
+        shared.union(many, few);
         let (moved, absorbed) = (std::mem::take(&mut clashes[few]), program.slots[few].clone());
         clashes[many].extend(moved);
         is_variable[many] |= is_variable[few];
@@ -44,7 +44,7 @@ pub fn share_slots(program: &mut Program) {
         let info = &mut program.slots[many];
         (info.range, info.name) = (info.range.union(absorbed.range), name);
     }
-    visit_mut(&mut program.body, &mut |stmt| stmt.rename(&mut |slot| *slot = Slot(shared.leader(slot.index()) as u32)));
+    visit_mut(&mut program.body, &mut |stmt| stmt.rename(&mut |slot| *slot = Slot(shared.find(slot.index()) as u32)));
     drop_copies(&mut program.body);
 }
 

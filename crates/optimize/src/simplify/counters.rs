@@ -2,7 +2,7 @@
 //!
 //! No test bounds a count of rounds, but a trial has only so many rounds. That takes away its overflow check.
 
-use oddsmith_program::{Binary, Expr, Families, Operand, Program, ROUND_LIMIT, Range, Slot, Stmt};
+use oddsmith_program::{Binary, Expr, Operand, Program, ROUND_LIMIT, Range, Slot, Stmt, UnionFind};
 
 /// A range past this is one that nothing has bounded.
 const LARGE: i64 = 1 << 30;
@@ -40,7 +40,7 @@ pub fn bound(program: &Program, ranges: &mut [Range]) {
     let is_real = |slot| program.slot(slot).kind.is_real();
     statements.retain(|&(slot, ..)| is_large(Operand::Slot(slot)) && !is_real(slot));
 
-    let (mut groups, mut steps) = (Families::new(ranges.len()), Vec::new());
+    let (mut groups, mut steps) = (UnionFind::new(ranges.len()), Vec::new());
     for (slot, expr, within) in statements {
         let (sources, step) = match *expr {
             Expr::Binary(Binary::Add, a, b) | Expr::Binary(Binary::Add, b, a) if !is_large(b) => ([a, a], of(b)),
@@ -59,7 +59,7 @@ pub fn bound(program: &Program, ranges: &mut [Range]) {
         let mut start = Range::EMPTY;
         for source in sources {
             match source.slot().filter(|_| is_large(source)) {
-                Some(source) => groups.join(slot.index(), source.index()),
+                Some(source) => groups.union(slot.index(), source.index()),
                 None => start = start.union(of(source)),
             }
         }
@@ -69,12 +69,12 @@ pub fn bound(program: &Program, ranges: &mut [Range]) {
     // A group starts afresh in each round of the innermost loop that holds all of it.
     let mut homes = vec![None; ranges.len()];
     for &(slot, .., within) in &steps {
-        let home = &mut homes[groups.leader(slot.index())];
+        let home = &mut homes[groups.find(slot.index())];
         *home = Some(home.map_or(within, |other| around_both(&loops, within, other)));
     }
     let mut reaches = vec![Reach { start: Range::EMPTY, moves: Range::only(0) }; ranges.len()];
     for &(slot, start, step, within) in &steps {
-        let group = groups.leader(slot.index());
+        let group = groups.find(slot.index());
         let around =
             std::iter::successors(Some(within), |&at| Some(loops[at].outer)).take_while(|&at| Some(at) != homes[group]);
         let times = around.fold(1, |times: i64, at| times.saturating_mul(loops[at].rounds).clamp(1, MOST_RUNS));
@@ -82,7 +82,7 @@ pub fn bound(program: &Program, ranges: &mut [Range]) {
         *reach = Reach { start: reach.start.union(start), moves: Binary::Add.range(reach.moves, moves) };
     }
     for (slot, ..) in steps {
-        let reach = reaches[groups.leader(slot.index())];
+        let reach = reaches[groups.find(slot.index())];
         if !reach.start.is_empty() {
             ranges[slot.index()] = ranges[slot.index()].intersect(Binary::Add.range(reach.start, reach.moves));
         }

@@ -13,7 +13,7 @@ mod selects;
 use oddsmith_program::Program;
 
 pub use self::guess::is_wrong_guess;
-use crate::{Target, dead};
+use crate::Target;
 
 /// Tightens ranges, drops what is decided or not needed, and shares slots. Loops and arrays stay as they are.
 pub fn streamline(mut program: Program, target: Target) -> Program {
@@ -54,6 +54,6 @@ pub fn streamline(mut program: Program, target: Target) -> Program {
 fn tidy(program: &mut Program) {
     rewrite::rewrite(program);
     program.debug_verify("rewriting");
-    dead::remove(program);
+    program.remove_dead_code();
     program.debug_verify("removing dead code");
 }

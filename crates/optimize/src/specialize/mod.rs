@@ -18,7 +18,7 @@ use oddsmith_program::Program;
 
 use self::survey::Survey;
 use self::walk::Walk;
-use crate::{Target, dead};
+use crate::Target;
 
 /// How much a Program may grow.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,7 @@ pub fn specialize(mut program: Program, limits: Limits) -> Program {
     if !program.routines.is_empty() {
         return program;
     }
-    dead::remove(&mut program);
+    program.remove_dead_code();
     program = Walk::run(&program, &Survey::new(&program, limits), limits);
     // Unrolling may have left a long array with only constant positions.
     if survey::split_arrays(&program, limits).contains(&true) {

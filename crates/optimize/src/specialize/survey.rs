@@ -1,6 +1,6 @@
 //! What the walk needs to know ahead: which arrays to split, and which slots each branch, scope or loop changes.
 
-use oddsmith_program::{Expr, Families, Kind, Operand, Program, Slot, Stmt, visit};
+use oddsmith_program::{Expr, Kind, Operand, Program, Slot, Stmt, UnionFind, visit};
 use rustc_hash::FxHashMap;
 
 use super::Limits;
@@ -126,13 +126,13 @@ pub fn split_arrays(program: &Program, limits: Limits) -> Vec<bool> {
     if !(0..program.slots.len()).any(is_array) {
         return vec![false; program.slots.len()];
     }
-    let (mut families, mut bounds) = (Families::new(program.slots.len()), Vec::new());
+    let (mut families, mut bounds) = (UnionFind::new(program.slots.len()), Vec::new());
     visit(&program.body, &mut |stmt| {
         let Stmt::Let(slot, expr) = stmt else { return };
         if let Expr::Copy(Operand::Slot(array)) | Expr::Store { array, .. } | Expr::Adjust { array, .. } = *expr
             && is_array(array.index())
         {
-            families.join(array.index(), slot.index());
+            families.union(array.index(), slot.index());
         }
         match *expr {
             Expr::Weighted { weights: array, .. } | Expr::Adjust { array, at: Operand::Slot(_), .. } => {
@@ -147,9 +147,9 @@ pub fn split_arrays(program: &Program, limits: Limits) -> Vec<bool> {
     });
     let mut longest = vec![LONGEST_SPLIT; program.slots.len()];
     for (array, most) in bounds {
-        let leader = families.leader(array.index());
+        let leader = families.find(array.index());
         longest[leader] = longest[leader].min(most);
     }
-    let is_split = |slot: usize| is_array(slot) && program.slots[slot].kind.rows() <= longest[families.leader(slot)];
+    let is_split = |slot: usize| is_array(slot) && program.slots[slot].kind.rows() <= longest[families.find(slot)];
     (0..program.slots.len()).map(is_split).collect()
 }

@@ -10,7 +10,6 @@ use super::survey::{Change, Survey};
 use super::value::Value;
 use super::writer::Writer;
 use super::{Limits, arrays, pools};
-use crate::dead;
 
 /// Why a walk stopped short of the end of a block.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +71,7 @@ impl<'p> Walk<'p> {
         let Writer { mut program, code, .. } = walk.writer;
         program.body = code;
         place_exits(&mut program.body, &mut walk.exits);
-        dead::remove(&mut program);
+        program.remove_dead_code();
         program.drop_unused_slots();
         program.debug_verify("specialising");
         program

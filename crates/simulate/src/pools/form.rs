@@ -1,6 +1,6 @@
 //! Picks a form for each family of pools: those that are copied, joined or kept into one another.
 
-use oddsmith_program::{Die, Expr, Families, Kind, Operand, Program, Range, Slot, Stmt, visit};
+use oddsmith_program::{Die, Expr, Kind, Operand, Program, Range, Slot, Stmt, UnionFind, visit};
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
@@ -83,7 +83,7 @@ impl Forms {
             });
         }
         program.passed_slots().into_iter().for_each(|slot| forms.pools[slot.index()].writes += 1);
-        let mut heads = Families::new(program.slots.len());
+        let mut heads = UnionFind::new(program.slots.len());
         lets.iter().for_each(|&(slot, expr)| forms.note_reads(program, slot, expr, &mut heads));
         let mut families: FxHashMap<usize, Family> = FxHashMap::default();
         for &(slot, expr) in &lets {
@@ -96,7 +96,7 @@ impl Forms {
                 inspected: false,
                 edges: Some(Vec::new()),
             };
-            let family = families.entry(heads.leader(pool.index())).or_insert_with(new);
+            let family = families.entry(heads.find(pool.index())).or_insert_with(new);
             family.note(program, expr);
             if pool == slot {
                 family.faces = family.faces.union(program.slot(slot).range);
@@ -104,7 +104,7 @@ impl Forms {
             }
         }
         for &(slot, _) in lets.iter().filter(|(slot, _)| is_pool(program, *slot)) {
-            let head = heads.leader(slot.index());
+            let head = heads.find(slot.index());
             if let Some(family) = families.remove(&head) {
                 forms.pools[head].form = Some(forms.forms.len());
                 forms.forms.push(family.form());
@@ -114,7 +114,7 @@ impl Forms {
         forms
     }
 
-    fn note_reads(&mut self, program: &Program, slot: Slot, expr: &Expr, heads: &mut Families) {
+    fn note_reads(&mut self, program: &Program, slot: Slot, expr: &Expr, heads: &mut UnionFind) {
         self.pools[slot.index()].writes += 1;
         let read = match *expr {
             Expr::Keep { highest: true, dice, .. } => program.range(dice).high,
@@ -128,7 +128,7 @@ impl Forms {
                 let size = &mut self.pools[pool.index()].size;
                 size.read = size.read.max(if grows { 0 } else { read });
                 if is_pool(program, slot) {
-                    heads.join(pool.index(), slot.index());
+                    heads.union(pool.index(), slot.index());
                 }
             }
         });

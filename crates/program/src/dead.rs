@@ -1,14 +1,17 @@
-//! Removes what no metric, check, decision or story rests on.
+//! Dead code elimination, by mark and sweep. It ignores the order of statements, so a slot is needed everywhere or nowhere.
 
-use oddsmith_program::{Block, Expr, Program, Stmt};
+use crate::{Block, Expr, Program, Stmt};
 
-pub fn remove(program: &mut Program) {
-    let mut marker = Marker { needed: vec![false; program.slots.len()], passed: Vec::new(), missed: true };
-    while std::mem::take(&mut marker.missed) {
-        marker.passed = vec![false; program.slots.len()];
-        marker.mark(&program.body);
+impl Program {
+    /// Removes what no metric, check, decision or story rests on. It does not follow a `Call`.
+    pub fn remove_dead_code(&mut self) {
+        let mut marker = Marker { needed: vec![false; self.slots.len()], passed: Vec::new(), missed: true };
+        while std::mem::take(&mut marker.missed) {
+            marker.passed = vec![false; self.slots.len()];
+            marker.mark(&self.body);
+        }
+        marker.sweep(&mut self.body);
     }
-    marker.sweep(&mut program.body);
 }
 
 struct Marker {
