@@ -89,7 +89,7 @@ pub fn admit(
 }
 
 /// The table that has this kind of record for its rows.
-fn rows<'t>(tree: &'t Tree, of: &Type) -> Option<&'t Expr> {
+pub fn rows<'t>(tree: &'t Tree, of: &Type) -> Option<&'t Expr> {
     match &tree.globals.get(of.id.0 as usize)?.definition {
         Definition::Const(rows @ Expr { kind: Kind::List(..), .. }) => Some(rows),
         _ => None,

@@ -11,7 +11,7 @@ use crate::globals::Globals;
 use crate::lower::{self, Input};
 use crate::options::{Options, Room};
 use crate::param::{Param, ParamInfo, ParamRange};
-use crate::setting::{admit, items, not_a_param, placed, resolve};
+use crate::setting::{admit, items, not_a_param, placed, resolve, rows};
 
 /// The scenario's own file.
 const MAIN: FileId = FileId(0);
@@ -171,6 +171,25 @@ impl<'s> Setup<'s> {
         let (own, mut others): (Vec<_>, Vec<_>) = params.partition(|&id| self.tree.global(id).own);
         others.retain(|&id| self.globals.has_read(id));
         own.into_iter().chain(others).map(|id| self.describe(id)).collect()
+    }
+
+    /// As [`Setup::params`], with every param of a rule set that has a sound value, whether or not it is read.
+    pub fn all_params(&self) -> Result<Vec<ParamInfo>, Diagnostic> {
+        let params = self.tree.global_ids().filter(|&id| self.tree.param(id).is_some());
+        let (own, others): (Vec<_>, Vec<_>) = params.partition(|&id| self.tree.global(id).own);
+        let others = others.into_iter().map(|id| self.describe(id)).filter(Result::is_ok);
+        own.into_iter().map(|id| self.describe(id)).chain(others).collect()
+    }
+
+    /// What a label could pick in place of `value`: its enum's values, or its table's rows.
+    pub fn alternatives(&self, value: &Constant) -> Vec<Constant> {
+        match value {
+            Constant::Enum(of, _) => of.values().collect(),
+            Constant::Record(of, _) => {
+                rows(self.tree, of).and_then(|rows| items(&self.evaluate(rows).ok()?, rows).ok()).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn describe(&self, id: GlobalId) -> Result<ParamInfo, Diagnostic> {

@@ -1,9 +1,11 @@
 //! The compiled Monte Carlo engine of oddsmith, for scenarios whose trials part ways too much to run in lock-step.
 //!
-//! `oddsmith_wasm` writes the Program as WebAssembly, and wasmtime turns that into machine code. Tasks, seeds and
-//! tallies are those of `oddsmith_simulate`.
+//! `oddsmith_wasm` writes the Program as WebAssembly, and wasmtime or the browser turns that into machine code. Tasks,
+//! seeds and tallies are those of `oddsmith_simulate`.
 
 mod estimate;
+#[cfg_attr(not(target_family = "wasm"), path = "runtime/native.rs")]
+#[cfg_attr(target_family = "wasm", path = "runtime/browser.rs")]
 mod runtime;
 mod worker;
 

@@ -94,6 +94,10 @@ impl Thread<'_> {
 /// Does `work`, and meanwhile sets `stop` if the task is abandoned. A module's calls can borrow nothing, so they cannot
 /// ask the task themselves.
 fn watched<T>(task: &Task, stop: &AtomicBool, work: impl FnOnce() -> T) -> T {
+    // There, nothing else runs that could abandon it.
+    if cfg!(target_family = "wasm") {
+        return work();
+    }
     std::thread::scope(|scope| {
         let (_working, ended) = mpsc::channel::<()>();
         scope.spawn(move || {

@@ -9,6 +9,9 @@ use oddsmith_syntax::{Diagnostic, Sources};
 #[derive(Clone, Debug)]
 pub struct Error {
     pub cause: Cause,
+    /// Their spans point into `sources`.
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: Sources,
     styled: String,
 }
 
@@ -43,7 +46,7 @@ impl Error {
 
     fn render(cause: Cause, diagnostics: &[Diagnostic], sources: &Sources) -> Self {
         let messages: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.render(sources, true)).collect();
-        Self { cause, styled: messages.join("\n\n") }
+        Self { cause, diagnostics: diagnostics.into(), sources: sources.clone(), styled: messages.join("\n\n") }
     }
 
     /// The messages with their colours for a terminal.
@@ -60,7 +63,8 @@ impl From<Rejected> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        anstream::adapter::strip_str(&self.styled).fmt(f)
+        let messages: Vec<_> = self.diagnostics.iter().map(|it| it.render(&self.sources, false)).collect();
+        f.write_str(&messages.join("\n\n"))
     }
 }
 

@@ -12,13 +12,19 @@
 //! # Ok::<(), oddsmith::Error>(())
 //! ```
 
+mod dice;
 mod disk;
 mod error;
+mod pool;
 mod scenario;
 
+pub use dice::Dice;
 pub use disk::Disk;
 pub use error::{Cause, Error};
+pub use oddsmith_compile::{Constant, Files, ParamInfo, ParamRange};
 pub use oddsmith_report as report;
 pub use oddsmith_results as results;
-pub use oddsmith_study::{EngineChoice, Options, Progress, TraceOptions, Watch};
-pub use scenario::{Scenario, Test, Trace, thread_pool};
+pub use oddsmith_study::{Declared, EngineChoice, Options, Progress, TraceOptions, Watch};
+pub use oddsmith_syntax::{Diagnostic, Sources, Span};
+pub use pool::thread_pool;
+pub use scenario::{Scenario, Test, Trace};

@@ -1,28 +1,14 @@
 //! Reads, runs, traces and checks a scenario.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use oddsmith_results::{Example, Results};
-use oddsmith_study::{Options, TraceOptions, Watch};
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use oddsmith_compile::Files;
+use oddsmith_results::{Ending, Example, Results, RunPlace};
+use oddsmith_study::{Declared, Options, TraceOptions, Watch};
+use oddsmith_syntax::{Diagnostic, Sources};
 
+use crate::pool::on_pool;
 use crate::{Disk, Error};
-
-/// The compiler recurses through 200 levels of nesting and through every inlined call.
-const STACK_BYTES: usize = 64 << 20;
-
-/// A pool whose stacks are deep enough for any scenario. Zero threads means one for each core.
-///
-/// A [`Scenario`] works on the rayon pool that it is called from, or else on one of these.
-pub fn thread_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
-    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
-}
-
-fn on_pool<T: Send>(job: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<ThreadPool> = LazyLock::new(|| thread_pool(0).expect("threads can be started"));
-    if rayon::current_thread_index().is_some() { job() } else { POOL.install(job) }
-}
 
 /// A scenario that has been read and found free of mistakes in its text.
 pub struct Scenario {
@@ -51,9 +37,9 @@ impl Scenario {
         Self::load_from(path.as_ref(), &Disk::default())
     }
 
-    /// As [`Scenario::load`], where `disk` then knows which files the scenario depends on.
-    pub fn load_from(path: &Path, disk: &Disk) -> Result<Self, Error> {
-        Ok(Self::named(path, on_pool(|| oddsmith_compile::Scenario::load(path, disk))?))
+    /// As [`Scenario::load`], with every file that it needs read from `files`.
+    pub fn load_from(path: &Path, files: &(impl Files + Sync)) -> Result<Self, Error> {
+        Ok(Self::named(path, on_pool(|| oddsmith_compile::Scenario::load(path, files))?))
     }
 
     /// `name` is the path that messages give for the text, and where the paths in it start from.
@@ -95,6 +81,26 @@ impl Scenario {
         warnings.map(|warning| warning.render_as_warning(self.compiled.sources(), true)).collect()
     }
 
+    /// As [`Scenario::warnings`], with their spans in [`Scenario::sources`].
+    pub fn doubts(&self) -> &[Diagnostic] {
+        &self.compiled.tree().warnings
+    }
+
+    pub fn sources(&self) -> &Sources {
+        self.compiled.sources()
+    }
+
+    /// Whether it asks for more than its base runs.
+    pub fn has_studies(&self) -> bool {
+        let studies = &self.compiled.tree().studies;
+        !studies.studies.is_empty() || studies.stats.iter().any(|stat| stat.needs.other_settings())
+    }
+
+    /// Its own params and then its rule sets', with their ranges, under the `sets` of `options`. It runs nothing.
+    pub fn params(&mut self, options: &Options) -> Result<Vec<Declared>, Error> {
+        on_pool(|| oddsmith_study::declared_params(&mut self.compiled, options)).map_err(|e| self.error(&e))
+    }
+
     /// Runs it and its studies.
     pub fn run(&mut self, options: &Options) -> Result<Results, Error> {
         self.run_watched(options, Watch::default())
@@ -102,18 +108,27 @@ impl Scenario {
 
     /// As [`Scenario::run`], telling of its progress and open to being cancelled.
     pub fn run_watched(&mut self, options: &Options, watch: Watch) -> Result<Results, Error> {
-        let mut results =
-            on_pool(|| oddsmith_study::run(&mut self.compiled, options, watch)).map_err(|e| self.error(&e))?;
-        if results.title.is_empty() {
-            results.title.clone_from(&self.stem);
-        }
-        Ok(results)
+        let stem = &self.stem;
+        let titled = |it: Results| if it.title.is_empty() { Results { title: stem.clone(), ..it } } else { it };
+        let tell = |results| watch.partial.into_iter().zip([results]).for_each(|(tell, results)| tell(titled(results)));
+        let watch = Watch { partial: watch.partial.map(|_| &tell as _), ..watch };
+        on_pool(|| oddsmith_study::run(&mut self.compiled, options, watch)).map(titled).map_err(|e| self.error(&e))
     }
 
     /// Narrates one trial.
     pub fn trace(&mut self, options: &Options, wanted: &TraceOptions, watch: Watch) -> Result<Trace, Error> {
-        let found = on_pool(|| oddsmith_study::trace(&mut self.compiled, options, wanted, watch))
-            .map_err(|e| self.error(&e))?;
+        let found = on_pool(|| oddsmith_study::trace(&mut self.compiled, options, wanted, watch));
+        self.told(found)
+    }
+
+    /// Narrates a trial of one run of the results of `options`, that has this ending. Each seed gives another.
+    pub fn story_of(&mut self, options: &Options, wanted: (&RunPlace, &Ending), watch: Watch) -> Result<Trace, Error> {
+        let found = on_pool(|| oddsmith_study::story_of(&mut self.compiled, options, wanted, watch));
+        self.told(found)
+    }
+
+    fn told(&self, found: Result<oddsmith_study::Trace, oddsmith_study::Error>) -> Result<Trace, Error> {
+        let found = found.map_err(|e| self.error(&e))?;
         Ok(Trace { example: found.example, trial: found.trial, error: found.error.map(|error| self.error(&error)) })
     }
 

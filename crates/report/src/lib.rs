@@ -65,6 +65,7 @@ fn pictures(chart: &chart::Chart, scenario: &str, rests_on: &str) -> Vec<File> {
     let Some(stem) = &chart.stem else { return Vec::new() };
     let svg = chart.picture(scenario, rests_on);
     vec![
+        #[cfg(feature = "png")]
         File::new(format!("charts/{stem}.png"), chart::png::render(&svg)),
         File::new(format!("charts/{stem}.svg"), svg),
     ]

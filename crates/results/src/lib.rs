@@ -3,6 +3,7 @@
 //! Nothing here is a sentence, and no number is NaN or infinite: what is undefined is `None`.
 
 mod conclusion;
+mod ending;
 mod estimate;
 mod finding;
 mod footing;
@@ -18,6 +19,7 @@ mod value;
 use serde::{Deserialize, Serialize};
 
 pub use conclusion::{Backing, Choice, Conclusion, Piece, Quote};
+pub use ending::{Ending, Reached, RunPlace};
 pub use estimate::{Basis, Estimate, Figure, Z95};
 pub use finding::{
     Balance, BalancePoint, Comparison, Crossing, Effect, Exchange, Expect, Relation, Sensitivity, Step, Verdict,

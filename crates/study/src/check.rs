@@ -24,7 +24,7 @@ pub struct TestResult {
 pub fn check(scenario: &mut Scenario, watch: Watch) -> Result<Vec<TestResult>> {
     let options = Options::default();
     let wanted = Wanted::ask(scenario, &options, None)?;
-    let plan = Plan::new(scenario, wanted)?;
+    let plan = Plan::new(scenario, wanted, &options)?;
     let (runner, probes) = (dry_run(&plan, &options, watch)?, plan.asked_probes());
     for point in plan.base_points() {
         Evaluator::new(&runner, Purpose::Base)

@@ -20,8 +20,8 @@ mod studies;
 pub use check::{TestResult, check};
 pub use error::Error;
 pub use options::{EngineChoice, Options, Progress, Watch};
-pub use story::{Trace, TraceOptions, trace};
-pub use studies::run;
+pub use story::{Trace, TraceOptions, story_of, trace};
+pub use studies::{Declared, declared_params, run};
 
 /// The most runs in one study.
 pub const RUN_LIMIT: usize = 100_000;

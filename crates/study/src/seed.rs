@@ -138,7 +138,7 @@ mod tests {
         let mut scenario = Scenario::from_text("test.odds", text, &NoFiles).unwrap();
         let options = Options { sets: sets.iter().map(|set| set.to_string()).collect(), ..Options::default() };
         let wanted = Wanted::ask(&mut scenario, &options, None).unwrap();
-        let plan = Plan::new(&scenario, wanted).unwrap();
+        let plan = Plan::new(&scenario, wanted, &options).unwrap();
         encode(plan.tree, &plan.unvaried().unwrap(), |_| true).unwrap()
     }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use oddsmith_program::{Binary, Failure, Fault, MetricId, Policy, Site, Slot, Unary, from_real};
 use oddsmith_simulate::shared::{ordered, seed_of, unit};
 
-use crate::memory::{Array, GENERATOR, LOG, LOG_END, READY, SCRATCH, word, words};
+use crate::memory::{Array, GENERATOR, LOG, LOG_END, Memory, READY, SCRATCH};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -83,45 +83,47 @@ impl Loop {
 
 impl Module {
     /// Starts a random sequence, with an empty log.
-    pub fn seed(&self, memory: &mut [u8], seed: u64) {
-        Array::word(GENERATOR).set(memory, 0, seed as i64);
-        Array::word(READY).set(memory, 0, seed_of([seed; 3]) as i64);
-        Array::word(LOG_END).set(memory, 0, LOG.into());
+    pub fn seed(&self, memory: &mut (impl Memory + ?Sized), seed: u64) {
+        memory.set_word(GENERATOR, seed as i64);
+        memory.set_word(READY, seed_of([seed; 3]) as i64);
+        memory.set_word(LOG_END, LOG.into());
     }
 
     /// Empties the log, and gives `each` its metrics, keys and values in the order in which they were recorded.
     #[inline]
-    pub fn drain(&self, memory: &mut [u8], mut each: impl FnMut(MetricId, &[i64], i64)) {
-        let mut log = words(memory, LOG, (word(memory, LOG_END) as usize - LOG as usize) / 8);
+    pub fn drain(&self, memory: &mut (impl Memory + ?Sized), mut each: impl FnMut(MetricId, &[i64], i64)) {
+        let count = (memory.word(LOG_END) as usize - LOG as usize) / 8;
+        let mut log = memory.words(LOG, count);
         while let [metric, value, rest @ ..] = log {
             let keys;
             (keys, log) = rest.split_at(self.keys[*metric as usize]);
             each(*metric as usize, keys, *value);
         }
-        Array::word(LOG_END).set(memory, 0, LOG.into());
+        memory.set_word(LOG_END, LOG.into());
     }
 
-    pub fn ending(&self, memory: &[u8], number: i32) -> Ending {
+    pub fn ending(&self, memory: &mut (impl Memory + ?Sized), number: i32) -> Ending {
         match number {
             0.. => Ending::Done(number as u32),
             GAVE_UP => Ending::GaveUp,
             ENDLESS => {
-                let innermost = self.loops.iter().filter(|counted| word(memory, counted.mark()) != 0);
-                let running =
-                    innermost.flat_map(|it| std::iter::successors(Some(it), |it| Some(&self.loops[it.outer?])));
-                let longest = running.min_by_key(|running| Reverse(word(memory, running.rounds)));
+                let innermost: Vec<_> = self.loops.iter().filter(|counted| memory.word(counted.mark()) != 0).collect();
+                let running = innermost
+                    .into_iter()
+                    .flat_map(|it| std::iter::successors(Some(it), |it| Some(&self.loops[it.outer?])));
+                let longest = running.min_by_key(|running| Reverse(memory.word(running.rounds)));
                 Ending::Failed(Failure::endless(&longest.expect("a round is inside a loop").site))
             }
             _ => {
                 let (fault, slots) = &self.faults[(FIRST_FAULT - number) as usize];
-                let values = words(memory, SCRATCH, slots.len());
+                let values = memory.words(SCRATCH, slots.len());
                 Ending::Failed(fault.raise(|slot| values[slots.partition_point(|&other| other < slot)]))
             }
         }
     }
 
     #[inline]
-    pub fn serve(&self, memory: &mut [u8], service: u32, a: i64, b: i64) -> i64 {
+    pub fn serve(&self, memory: &mut (impl Memory + ?Sized), service: u32, a: i64, b: i64) -> i64 {
         match &self.services[service as usize] {
             Service::Unary(op) => op.apply(a),
             Service::Binary(op) => op.apply(a, b),
@@ -131,12 +133,12 @@ impl Module {
                 from_real(radius * libm::cos(std::f64::consts::TAU * unit(b as u64)))
             }
             Service::Below => ((u128::from(a as u64) * b.max(1) as u128) >> 64) as i64,
-            Service::Follow(policy, keys) => policy.option(words(memory, SCRATCH, *keys)),
+            Service::Follow(policy, keys) => policy.option(memory.words(SCRATCH, *keys)),
             Service::Order { keys, order } => {
-                let key = |at| if keys.real { ordered(keys.get(memory, at)) } else { keys.get(memory, at) };
-                let mut sorted: Vec<_> = (0..a as usize).map(|at| (Reverse(key(at)), at)).collect();
+                let key = |word| Reverse(if keys.real { ordered(word) } else { word });
+                let mut sorted: Vec<(_, i64)> = keys.read(memory, a as usize).map(key).zip(0..).collect();
                 sorted.sort_unstable();
-                sorted.into_iter().enumerate().for_each(|(rank, (_, at))| order.set(memory, rank, at as i64));
+                memory.write(order.address, &order.item.encode(sorted.into_iter().map(|(_, at)| at)));
                 0
             }
         }

@@ -26,6 +26,7 @@ use oddsmith_simulate::shared::Source;
 
 pub use self::flatten::flatten;
 pub use self::host::{Ending, Mode, Module};
+pub use self::memory::Memory;
 pub use self::profile::Profile;
 
 /// `None` if the Program is too large for a module. It must have no open decisions.

@@ -35,12 +35,30 @@ pub fn at(address: u32) -> MemArg {
     MemArg { offset: address.into(), align: 0, memory_index: 0 }
 }
 
-pub fn words(memory: &[u8], address: u32, count: usize) -> &[i64] {
-    bytemuck::cast_slice(&memory[address as usize..][..8 * count])
+/// A module's memory, as its host reaches it. A browser can only copy in and out.
+pub trait Memory {
+    fn words(&mut self, address: u32, count: usize) -> &[i64];
+    fn write(&mut self, address: u32, bytes: &[u8]);
+
+    fn word(&mut self, address: u32) -> i64 {
+        self.words(address, 1)[0]
+    }
+
+    fn set_word(&mut self, address: u32, word: i64) {
+        self.write(address, &word.to_le_bytes());
+    }
 }
 
-pub fn word(memory: &[u8], address: u32) -> i64 {
-    words(memory, address, 1)[0]
+impl Memory for [u8] {
+    #[inline]
+    fn words(&mut self, address: u32, count: usize) -> &[i64] {
+        bytemuck::cast_slice(&self[address as usize..][..8 * count])
+    }
+
+    #[inline]
+    fn write(&mut self, address: u32, bytes: &[u8]) {
+        self[address as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
 }
 
 /// How the items of an array are kept.
@@ -129,16 +147,16 @@ impl Array {
         self.item.load(op, self.address);
     }
 
-    pub fn get(self, memory: &[u8], position: usize) -> i64 {
-        let (mut bytes, unused) = ([0; 8], 8 - self.item.bytes as usize);
-        bytes[unused..].copy_from_slice(&memory[self.address_of(position as u32) as usize..][..8 - unused]);
-        let high = u64::from_le_bytes(bytes);
-        if self.item.signed { high as i64 >> (8 * unused) } else { (high >> (8 * unused)) as i64 }
-    }
-
-    pub fn set(self, memory: &mut [u8], position: usize, word: i64) {
-        let bytes = self.item.bytes as usize;
-        memory[self.address_of(position as u32) as usize..][..bytes].copy_from_slice(&word.to_le_bytes()[..bytes]);
+    /// Its first `count` items.
+    pub fn read(self, memory: &mut (impl Memory + ?Sized), count: usize) -> impl Iterator<Item = i64> {
+        let size = self.item.bytes as usize;
+        let bytes: &[u8] = bytemuck::cast_slice(memory.words(self.address, (count * size).div_ceil(8)));
+        bytes.chunks(size).take(count).map(move |item| {
+            let (mut bytes, unused) = ([0; 8], 8 - size);
+            bytes[unused..].copy_from_slice(item);
+            let high = u64::from_le_bytes(bytes);
+            if self.item.signed { high as i64 >> (8 * unused) } else { (high >> (8 * unused)) as i64 }
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! `oddsmith dice`.
 
-use oddsmith::results::{Results, Run};
+use oddsmith::results::Results;
 use oddsmith::{Error, Scenario, report};
 
 use super::args::{Dice, Format};
@@ -9,20 +9,10 @@ use super::{Status, interrupt, print, progress};
 
 pub fn dice(args: &Dice) -> Result<Status, Error> {
     let options = args.method.options();
-    let mut all = Results {
-        title: args.expressions.join(", "),
-        source: args.expressions.join("\n"),
-        command: args.method.command(["dice".to_owned()].into_iter().chain(args.expressions.iter().cloned())),
-        seed: options.seed,
-        ..Results::default()
-    };
-    // A slip in the last expression should not wait for the first to be worked out.
-    let scenarios: Vec<_> = args.expressions.iter().map(|text| Scenario::from_dice(text)).collect::<Result<_, _>>()?;
-    for (expression, mut scenario) in args.expressions.iter().map(|text| text.trim()).zip(scenarios) {
-        let results = progress::follow(expression, None, |watch| scenario.run_watched(&options, watch))?;
-        all.base.extend(results.base.into_iter().map(|run| Run { variant: Some(expression.into()), ..run }));
-        all.descriptions.extend(scenario.dice_reading().map(|reading| (expression.into(), reading)));
-    }
+    let run = |name: &str, dice: &mut Scenario| progress::follow(name, None, |watch| dice.run_watched(&options, watch));
+    let found = oddsmith::Dice::new(args.expressions.iter().map(String::as_str)).and_then(|mut dice| dice.run(run));
+    let command = args.method.command(["dice".to_owned()].into_iter().chain(args.expressions.iter().cloned()));
+    let all = Results { command, ..found.map_err(|(_, error)| error)? };
     match args.output.format {
         Format::Text => print::styled(&report::dice(&all, print::width())),
         Format::Json => print::data(&report::json(&all)),

@@ -36,7 +36,7 @@ pub fn follow<T>(name: &str, cancel: Option<&AtomicBool>, job: impl FnOnce(Watch
         } else {
             scope.spawn(|| log(&name, &steps, ended));
         }
-        job(Watch { progress: Some(&progress), cancel })
+        job(Watch { progress: Some(&progress), cancel, ..Watch::default() })
     })
 }
 

@@ -8,6 +8,7 @@ mod frame;
 mod heat;
 mod lines;
 mod palette;
+#[cfg(feature = "png")]
 pub mod png;
 
 use oddsmith_results::{Estimate, Value};

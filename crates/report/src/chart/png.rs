@@ -16,8 +16,8 @@ static WITH_SYSTEM: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::
 
 fn fonts(with_system: bool) -> Database {
     let mut fonts = Database::new();
-    for bold in [false, true] {
-        fonts.load_font_source(Source::Binary(Arc::new(font::file(bold))));
+    for file in [dejavu::sans_condensed::regular(), dejavu::sans_condensed::bold()] {
+        fonts.load_font_source(Source::Binary(Arc::new(file)));
     }
     let family = fonts.faces().next().expect("the built-in font is valid").families[0].0.clone();
     if with_system {
@@ -29,7 +29,8 @@ fn fonts(with_system: bool) -> Database {
 }
 
 pub fn render(svg: &str) -> Vec<u8> {
-    let font = if font::covers(svg) { &*BUILT_IN } else { &*WITH_SYSTEM };
+    let is_covered = svg.chars().all(|letter| letter.is_ascii() || font::advance(letter, false).is_some());
+    let font = if is_covered { &*BUILT_IN } else { &*WITH_SYSTEM };
     let options = Options {
         style_sheet: Some("text{font-family:sans-serif;font-stretch:semi-condensed}".into()),
         ..Options::default()

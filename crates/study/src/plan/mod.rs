@@ -2,6 +2,7 @@
 
 mod point;
 mod request;
+mod sweep;
 mod ticks;
 mod value;
 mod variant;
@@ -13,9 +14,10 @@ use oddsmith_compile::{Constant, Param, Scenario, Setup};
 use oddsmith_results::Name;
 use oddsmith_syntax::Span;
 
-use crate::Result;
+use crate::{Options, Result};
 pub use point::{Point, in_force};
 pub use request::Wanted;
+pub use sweep::SweepGrid;
 pub use ticks::{Ticks, some_values, step_size};
 pub use value::{Setting, decimal, number, shown, value_of};
 use variant::Variant;
@@ -26,6 +28,7 @@ pub struct Plan<'s> {
     pub tree: &'s Tree,
     /// What `--set` fixed.
     pub sets: Vec<Setting>,
+    studies_vary_sets: bool,
     pub variants: Vec<Variant<'s>>,
     /// Those that are reported, each with its position in the tree.
     pub stats: Vec<(usize, &'s Stat)>,
@@ -37,7 +40,7 @@ pub struct Plan<'s> {
 }
 
 impl<'s> Plan<'s> {
-    pub fn new(scenario: &'s Scenario, wanted: Wanted) -> Result<Self> {
+    pub fn new(scenario: &'s Scenario, wanted: Wanted, options: &Options) -> Result<Self> {
         let (tree, written) = (scenario.tree(), &scenario.tree().studies);
         let sets = sets(scenario, &written.sets)?;
         let setup = scenario.bind(&sets)?;
@@ -55,6 +58,7 @@ impl<'s> Plan<'s> {
             scenario,
             tree,
             sets,
+            studies_vary_sets: options.studies_vary_sets,
             stats,
             studies,
             asks,
@@ -126,6 +130,12 @@ impl<'s> Plan<'s> {
 
     pub fn is_fixed(&self, param: &Param) -> bool {
         self.sets.iter().any(|(fixed, _)| fixed == param)
+    }
+
+    /// Whether `--set` takes `param` out of a sweep or a balance. A variant that it overrules is named for that one
+    /// value, so there it always does.
+    pub fn is_settled(&self, param: &Param) -> bool {
+        self.is_fixed(param) && (!self.studies_vary_sets || self.variants.iter().any(|variant| variant.sets(param)))
     }
 }
 

@@ -111,6 +111,7 @@ impl<'a> Runner<'a> {
         let (engine, trials) = options.engine_and_trials()?;
         let trials = trials.or(plan.scenario.trials());
         let usual_trials = trials.unwrap_or(USUAL_TRIALS);
+        let precision = options.precision.filter(|_| options.draft.is_none());
         Ok(Self {
             plan,
             workload: Workload::default(),
@@ -120,7 +121,7 @@ impl<'a> Runner<'a> {
             budget_seconds: (trials.is_none() && engine != EngineChoice::Exact).then_some(options.budget_seconds),
             engine,
             seed: options.seed,
-            precision: options.precision.map(|share| Precision { share, trials: usual_trials }),
+            precision: precision.map(|share| Precision { share, trials: usual_trials }),
             folds: FoldCache::default(),
             state: Mutex::default(),
         })

@@ -1,6 +1,7 @@
 //! Single trials, told line by line.
 
 mod examples;
+mod search;
 mod trace;
 
 use oddsmith_check::study::Probe;
@@ -13,7 +14,7 @@ use crate::seed::for_stories;
 use crate::statistics::value;
 use crate::{Result, Watch};
 pub use examples::examples;
-pub use trace::{Trace, TraceOptions, trace};
+pub use trace::{Trace, TraceOptions, story_of, trace};
 
 struct Script<'a> {
     setup: &'a Setup<'a>,

@@ -78,7 +78,7 @@ pub fn answer(evaluator: Evaluator, from: &Point, question: &study::Balance, des
 /// `--set` settles a param, and so does a variant that pins it, unless the goals read other variants too.
 pub fn is_open(plan: &Plan, question: &study::Balance, from: &Point, param: &Param) -> bool {
     let reads_others = question.goals.iter().flat_map(|goal| &goal.sides).any(|side| plan.needs(side).other_variant);
-    !plan.is_fixed(param) && (reads_others || !plan.variant_pins(from.variant, param))
+    !plan.is_settled(param) && (reads_others || !plan.variant_pins(from.variant, param))
 }
 
 pub fn relation(until: Comparison) -> Relation {

@@ -22,6 +22,7 @@ use crate::footing::Dependencies;
 use crate::plan::{Plan, Point, Wanted};
 use crate::runner::{Purpose, Runner, in_parallel};
 use crate::{Error, Options, Result, Watch, story};
+pub use params::{Declared, declared_params};
 use row::Column;
 
 /// Runs a scenario and answers its studies, on the current rayon pool.
@@ -29,26 +30,32 @@ use row::Column;
 /// The texts in `options` join the scenario's sources, so that an error can point into them.
 pub fn run(scenario: &mut Scenario, options: &Options, watch: Watch) -> Result<Results> {
     let wanted = Wanted::ask(scenario, options, None)?;
-    let plan = Plan::new(scenario, wanted)?;
+    let plan = Plan::new(scenario, wanted, options)?;
     let runner = dry_run(&plan, options, watch)?.into_real_run();
     let Answers { mut results, dependencies, .. } = answer(&runner)?;
     runner.workload.finish();
     if options.examples {
         results.examples = story::examples(&plan, &results.base, options.seed, watch)?;
     }
+    described(&runner, &dependencies, results)
+}
+
+/// The figures, with what a report needs to say of the scenario.
+fn described(runner: &Runner, dependencies: &Dependencies, results: Results) -> Result<Results> {
+    let (plan, scenario) = (runner.plan, runner.plan.scenario);
     Ok(Results {
         title: scenario.title().unwrap_or_default().into(),
         description: scenario.description().into(),
         source: scenario.text(),
-        seed: options.seed,
+        seed: runner.seed,
         fewer_trials: runner.fewer_trials(),
         uncompiled: runner.is_uncompiled(),
-        params: params::described(&plan, &dependencies)?,
-        imprecise: params::imprecise(&runner, &results),
-        overruled: params::overruled(&plan)?,
-        titles: params::titles(&plan),
-        descriptions: params::descriptions(&plan),
-        key_names: params::key_names(&plan),
+        params: params::described(plan, dependencies)?,
+        imprecise: params::imprecise(runner, &results),
+        overruled: params::overruled(plan)?,
+        titles: params::titles(plan),
+        descriptions: params::descriptions(plan),
+        key_names: params::key_names(plan),
         ..results
     }
     .with_percent_settings())
@@ -77,6 +84,9 @@ fn answer<'a>(runner: &'a Runner) -> Result<Answers<'a>> {
     let mut studies = runner.plan.studies.clone();
     studies.sort_by_key(|study| matches!(study.kind, StudyKind::Conclude(_)));
     for study in studies {
+        if let Some(tell) = runner.watch.partial.filter(|_| !runner.workload.is_dry_run()) {
+            tell(described(runner, &answers.dependencies, answers.results.clone())?);
+        }
         runner.workload.begin_study();
         answers.study(study).map_err(|error| error.in_study(study.span))?;
     }

@@ -2,13 +2,43 @@
 
 use oddsmith_check::tree::{self, Action, Definition, Expr, Node, Tree};
 use oddsmith_check::{GlobalId, Kind};
-use oddsmith_compile::{Options, ParamInfo, ParamRange, Setup};
+use oddsmith_compile::{Constant, Options, ParamInfo, ParamRange, Scenario, Setup};
 use oddsmith_results::{Basis, Name, Param, Results, Setting, Value};
+use oddsmith_syntax::Span;
 
 use crate::Result;
 use crate::footing::Dependencies;
-use crate::plan::{Plan, shown, value_of};
+use crate::plan::{Plan, Wanted, shown, value_of};
 use crate::runner::{Form, RAREST, Runner};
+
+/// A param, as it stands before any variant or study.
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub info: ParamInfo,
+    /// What `as` calls it.
+    pub title: Option<String>,
+    pub is_percent: bool,
+    /// Its enum's values or its table's rows, if it is one of those.
+    pub alternatives: Vec<Constant>,
+    /// Where its default is written: in its declaration, or in the last `use` that gives it another.
+    pub default: Span,
+}
+
+/// The scenario's own params and then its rule sets', under the `sets` of `options`. Nothing is compiled or run.
+pub fn declared_params(scenario: &mut Scenario, options: &crate::Options) -> Result<Vec<Declared>> {
+    Wanted::ask(scenario, options, None)?;
+    let plan = Plan::new(scenario, Wanted::Nothing, options)?;
+    let setup = plan.unvaried()?;
+    let declared = |info: ParamInfo| {
+        let id = info.param.global();
+        let param = plan.tree.param(id)?;
+        let last = param.overrides.iter().rfind(|it| matches!(it.param.node, Node::Global(_)));
+        let (title, default) = (plan.tree.global(id).title.clone(), last.map_or(&param.default, |it| &it.value).span);
+        let (is_percent, alternatives) = (shows_as_percent(plan.tree, &info), setup.alternatives(&info.value));
+        Some(Declared { info, title, is_percent, alternatives, default })
+    };
+    Ok(setup.all_params()?.into_iter().filter_map(declared).collect())
+}
 
 /// The scenario's own params, then those of rule sets that its trial reads.
 pub fn read_by(plan: &Plan, setup: &Setup) -> Result<Vec<ParamInfo>> {
@@ -29,15 +59,11 @@ pub fn described(plan: &Plan, dependencies: &Dependencies) -> Result<Vec<Param>>
     infos.sort_by_key(|info| (!info.own, info.param.global()));
     infos.dedup_by_key(|info| info.param.global());
     let unvaried = plan.unvaried()?;
-    let is_percent = |info: &ParamInfo| {
-        matches!(info.range, Some(ParamRange::Interval { percent: true, .. }))
-            || is_declared_percent(plan.tree, info.param.global())
-    };
     let describe = |info: ParamInfo| Param {
         name: info.param.to_string().into(),
         title: plan.tree.global(info.param.global()).title.clone(),
         value: match value_of(&unvaried.value(&info.param).unwrap_or_else(|_| info.value.clone())) {
-            Value::Number(share) if is_percent(&info) => Value::Percent(share),
+            Value::Number(share) if shows_as_percent(plan.tree, &info) => Value::Percent(share),
             value => value,
         },
         range: range(plan, &info),
@@ -62,6 +88,11 @@ pub fn is_percent(tree: &Tree, expr: &Expr) -> bool {
         Node::Range { low, high, .. } => low.is_percent() || high.is_percent(),
         _ => expr.is_percent(),
     }
+}
+
+fn shows_as_percent(tree: &Tree, info: &ParamInfo) -> bool {
+    matches!(info.range, Some(ParamRange::Interval { percent: true, .. }))
+        || is_declared_percent(tree, info.param.global())
 }
 
 fn is_declared_percent(tree: &Tree, id: GlobalId) -> bool {

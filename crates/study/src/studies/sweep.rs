@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use oddsmith_check::study::{self, Setting, Shown};
-use oddsmith_check::tree::Expr;
+use oddsmith_check::study::{self, Shown};
 use oddsmith_compile::{Constant, Param};
 use oddsmith_results::{Axis, Name, Sweep};
-use oddsmith_syntax::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use super::row::{self, Column};
 use crate::explore::everywhere;
 use crate::figure::{Evaluator, Reader, VisitLog};
 use crate::footing::always_set;
-use crate::plan::{Plan, Point, names, params_once_each, some_values, value_of};
+use crate::plan::{Plan, Point, SweepGrid, value_of};
 use crate::runner::Search;
 use crate::{Error, RUN_LIMIT, Result};
 
@@ -25,10 +23,8 @@ pub fn answer(
     description: &str,
 ) -> Result<Option<Sweep>> {
     let plan = evaluator.runner.plan;
-    let (axes, variants) = (axes(plan, &written.axes)?, plan.base_points());
-    if axes.is_empty() {
-        return Ok(None);
-    }
+    let Some(grid) = SweepGrid::new(plan, written)? else { return Ok(None) };
+    let (axes, variants) = (&grid.axes, plan.base_points());
     let count = axes.iter().fold(variants.len(), |count, (_, values)| count.saturating_mul(values.len()));
     if count > RUN_LIMIT {
         return Err(Error::too_many_runs(&count.to_string()));
@@ -42,8 +38,7 @@ pub fn answer(
     let search = Search::default();
     let evaluator = if evaluator.runner.is_shortened() { evaluator.backing_off(&search) } else { evaluator };
     let run = |place: &Vec<usize>, variant: &Point| {
-        let point =
-            axes.iter().zip(place).fold(variant.clone(), |point, ((param, values), &at)| point.and(param, &values[at]));
+        let point = grid.point(plan, variant, place);
         let run = evaluator.at(&point, |reader| match reader.ruled_out()? {
             Some(why) => Ok(Err(why.message.as_str().into())),
             None => {
@@ -91,19 +86,4 @@ fn columns<'s>(plan: &Plan<'s>, written: &'s study::Sweep) -> (Vec<Column<'s>>, 
 fn once_each<T>(items: impl Iterator<Item = T>, name: fn(&T) -> &Name) -> Vec<T> {
     let mut seen = FxHashSet::default();
     items.filter(|item| seen.insert(name(item).clone())).collect()
-}
-
-fn axes(plan: &Plan, written: &[Setting]) -> Result<Vec<(Param, Vec<Constant>)>> {
-    let setup = plan.unvaried()?;
-    let mut swept = params_once_each(&setup, written)?;
-    swept.retain(|(param, _)| !plan.is_fixed(param));
-    let axis = |(param, values): &(Param, &Expr)| {
-        if let Some((other, _)) = swept.iter().find(|(other, _)| other != param && names(&setup, values, other)) {
-            let error =
-                Diagnostic::new(values.span, format!("a sweep is a grid, so these values cannot follow `{other}`"));
-            return Err(error.help("sweep over them all, and rule out the unwanted points with `require`").into());
-        }
-        Ok((param.clone(), some_values(param, setup.settings(param, values)?, values)?))
-    };
-    swept.iter().map(axis).collect()
 }

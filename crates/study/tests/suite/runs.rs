@@ -92,7 +92,8 @@ fn progress_counts_each_setting_once_and_cancel_stops_the_work() {
     let told = Mutex::new(Vec::new());
     let progress = |progress: Progress| told.lock().unwrap().push(progress);
     let mut scenario = scenario(&format!("{ATTACK}{STUDIED}"));
-    oddsmith_study::run(&mut scenario, &sampled(2_000), Watch { progress: Some(&progress), cancel: None }).unwrap();
+    oddsmith_study::run(&mut scenario, &sampled(2_000), Watch { progress: Some(&progress), ..Watch::default() })
+        .unwrap();
     let told = told.into_inner().unwrap();
     assert_eq!(told[0], Progress { runs: 2 * (12 + 20), done: 0.0 });
     assert!(told.iter().any(|progress| progress.done == 1.0));
@@ -102,7 +103,7 @@ fn progress_counts_each_setting_once_and_cancel_stops_the_work() {
     let stopped = oddsmith_study::run(
         &mut scenario,
         &sampled(1 << 40),
-        Watch { progress: Some(&progress), cancel: Some(&cancel) },
+        Watch { progress: Some(&progress), cancel: Some(&cancel), ..Watch::default() },
     );
     assert_eq!(stopped.err(), Some(Error::Interrupted));
 }
