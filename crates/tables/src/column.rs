@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use crate::cell::{Cell, Flaw};
 use crate::grid::Line;
 use crate::header::Header;
 use crate::number::{self, Decimal, Marks};
 use crate::sheet::{Entry, Sheet, letters};
 use crate::words::{self, has_dice};
-use crate::{Cell, Flaw};
 
 /// Whole numbers are exact below this.
 const WHOLE_LIMIT: i128 = 1 << 53;
@@ -27,7 +27,8 @@ pub fn read(sheet: &Sheet, header: &Header, records: &[Line], position: usize, m
     }
     let entries: Vec<_> = records.iter().map(|record| (record.at, record.cells[position])).collect();
     let filled = || records.iter().filter_map(|record| record.cells[position]);
-    let (own_marks, all_dates) = (Marks::among(filled()), filled().all(|entry| matches!(entry, Entry::Date(_))));
+    let (own_marks, all_dates) =
+        (Marks::among(filled().filter_map(Entry::as_text)), filled().all(|entry| matches!(entry, Entry::Date(_))));
     let mut column = Column { sheet, at: header.columns[position].at, entries, cells: Vec::new() };
     column.cells = (0..records.len()).map(|row| column.cell(row, [own_marks, marks], all_dates)).collect();
     column.settle_truths();

@@ -1,8 +1,8 @@
 //! The rows under a header, cut down to its columns, with each merged cell in every place that it covers.
 
+use crate::error::{CELL_LIMIT, TableError};
 use crate::header::Header;
-use crate::sheet::{Entry, Sheet};
-use crate::{CELL_LIMIT, TableError};
+use crate::sheet::{Entry, Row, Sheet};
 
 /// A row that may be a record.
 pub struct Line<'a> {
@@ -24,10 +24,10 @@ pub fn lines<'a>(sheet: &'a Sheet, header: &Header<'a>) -> Result<Vec<Line<'a>>,
     if header.body.len() * columns.len() > CELL_LIMIT {
         return Err(TableError::too_large());
     }
-    let cells = |row: &'a crate::sheet::Row| columns.iter().map(|column| row.get(column.at)).collect::<Vec<_>>();
+    let cells = |row: &'a Row| columns.iter().map(|column| row.get(column.at)).collect::<Vec<_>>();
     let names = cells(header.row);
     // In a table of one column, `#1` is as likely a value.
-    let is_remark = |row: &crate::sheet::Row| {
+    let is_remark = |row: &Row| {
         row.is_remark() && (columns.len() > 1 || row.entries[0].1.as_text().is_some_and(|it| it.starts_with("# ")))
     };
     let mut lines: Vec<_> =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::TableError;
+use crate::error::TableError;
 use crate::sheet::{Entry, Look, Row, Sheet, letters};
 
 pub struct Header<'a> {

@@ -6,7 +6,9 @@
 //! Only a file with no table in it is refused here. What is wrong with one cell or one row is handed on with it, so
 //! that it stops only a scenario that reads it.
 
+mod cell;
 mod column;
+mod error;
 mod grid;
 mod header;
 mod number;
@@ -19,13 +21,9 @@ mod words;
 mod workbook;
 mod xlsx;
 
+pub use cell::{Cell, Flaw};
+pub use error::{SIZE_LIMIT, TableError};
 pub use words::{means_nothing, plain_spelling, says_none};
-
-/// The most bytes in a table, before and after unzipping.
-pub const SIZE_LIMIT: u64 = 64 << 20;
-
-/// Empty cells and repeated cells take no room in a file, but do in a table.
-const CELL_LIMIT: usize = 20_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -39,52 +37,6 @@ pub struct Table {
     pub source: String,
     /// The workbook's other visible sheets.
     pub other_sheets: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cell {
-    /// With its place, such as "cell C7 of units.csv".
-    Empty(String),
-    /// In lowest terms, with a positive denominator.
-    Number {
-        numerator: i128,
-        denominator: i128,
-    },
-    Truth(bool),
-    Label(String),
-    Flawed(Box<Flaw>),
-}
-
-/// A cell that cannot be trusted as it stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flaw {
-    pub error: TableError,
-    /// Its text, if that is what the designer typed. It may still be sound as a list or as an enum's value.
-    pub typed: Option<String>,
-    /// How the rest of its column spells it, if that is all that is wrong.
-    pub usual: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TableError {
-    pub message: String,
-    pub fix: String,
-}
-
-impl TableError {
-    fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { message: message.into(), fix: fix.into() }
-    }
-
-    fn too_large() -> Self {
-        Self::new("the table is larger than 64 MB", "keep only the rows and columns that the scenario reads")
-    }
-}
-
-impl From<TableError> for Cell {
-    fn from(error: TableError) -> Self {
-        Self::Flawed(Flaw { error, typed: None, usual: None }.into())
-    }
 }
 
 /// Reads the table in a file, or in the sheet that is `wanted` of it. The extension of `file_name` gives its kind.
@@ -123,7 +75,7 @@ fn table(sheet: &sheet::Sheet, other_sheets: Vec<String>) -> Result<Table, Table
         let message = format!("{} has column names but no rows", sheet.source);
         return Err(TableError::new(message, "add a row below the names"));
     }
-    let marks = number::Marks::among(records.iter().flat_map(grid::Line::filled));
+    let marks = number::Marks::among(records.iter().flat_map(grid::Line::filled).filter_map(sheet::Entry::as_text));
     let shifted = overflow::shifted_rows(sheet, &header);
     let mut rows = vec![Vec::with_capacity(header.columns.len()); records.len()];
     for position in 0..header.columns.len() {

@@ -2,8 +2,7 @@
 
 use num_integer::Integer;
 
-use crate::Cell;
-use crate::sheet::Entry;
+use crate::cell::Cell;
 use crate::words::narrowed;
 
 /// What stands between a number's whole part and its fraction.
@@ -124,9 +123,9 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn among<'a>(entries: impl Iterator<Item = &'a Entry>) -> Self {
+    pub fn among<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let mut marks = Self::default();
-        for text in entries.filter_map(Entry::as_text).filter(|text| text.contains(['.', ',', '．', '，'])) {
+        for text in texts.filter(|text| text.contains(['.', ',', '．', '，'])) {
             let (point, comma) = (parse(text, Mark::Point).is_some(), parse(text, Mark::Comma).is_some());
             marks.point |= point && !comma;
             marks.comma |= comma && !point;

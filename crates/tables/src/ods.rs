@@ -5,9 +5,10 @@
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use crate::error::{SIZE_LIMIT, TableError};
 use crate::sheet::{Entry, Formula, Merge, Sheet};
+use crate::words;
 use crate::workbook::{Tab, Workbook, part, unreadable};
-use crate::{SIZE_LIMIT, TableError, words};
 
 pub struct Ods {
     content: String,

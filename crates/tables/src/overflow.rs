@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::error::TableError;
 use crate::header::Header;
+use crate::number;
 use crate::sheet::{Entry, Look, Row, Sheet};
-use crate::{TableError, number};
 
 /// What the rows of the right length have in one column.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::TableError;
+use crate::error::TableError;
 use crate::grid::Line;
 use crate::header::Header;
 use crate::sheet::{Entry, Look, Sheet};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::{TableError, number, words};
+use crate::error::TableError;
+use crate::{number, words};
 
 #[derive(Default)]
 pub struct Sheet {

@@ -1,6 +1,6 @@
 //! CSV and TSV.
 
-use crate::TableError;
+use crate::error::TableError;
 use crate::sheet::{Entry, Sheet};
 
 /// On a tie the later wins: commas turn up inside the cells of other files far more than the other way round.

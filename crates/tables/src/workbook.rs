@@ -4,8 +4,8 @@
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
-use crate::sheet::{Entry, Sheet};
-use crate::{SIZE_LIMIT, TableError};
+use crate::error::{SIZE_LIMIT, TableError};
+use crate::sheet::{Entry, Row, Sheet};
 
 #[derive(Clone)]
 pub struct Tab {
@@ -62,7 +62,7 @@ pub fn read<'a, Book: Workbook<'a>>(
 /// The list of tables that Apple's Numbers puts first. It opens with a paragraph that names both programs, in any language.
 fn is_export_summary(sheet: &Sheet) -> bool {
     let opening = sheet.rows.first().and_then(|row| Entry::as_text(&row.entries[0].1));
-    let is_headed = |row: &crate::sheet::Row| row.entries[0].1.as_text() == Some("Numbers Sheet Name");
+    let is_headed = |row: &Row| row.entries[0].1.as_text() == Some("Numbers Sheet Name");
     opening.is_some_and(|text| text.contains("Numbers") && text.contains("Excel")) || sheet.rows.iter().any(is_headed)
 }
 

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use calamine::{Data, Reader, SheetType, SheetVisible, XlsxFormulaMetadata as Written};
 
-use crate::TableError;
+use crate::error::TableError;
 use crate::sheet::{Entry, Formula, Merge, Sheet};
 use crate::workbook::{Tab, Workbook, part, unreadable};
 
