@@ -1,38 +1,156 @@
-//! The studies' answers as JSON.
+//! The studies' answers.
 
-use oddsmith_results::{
-    Assumption, Balance, BalancePoint, Basis, Comparison, Conclusion, Condition, Crossing, Decision, Estimate, Expect,
-    Figure, Param, Quote, Results, Robustness, Rule, Sensitivity, Shift, Step,
-};
-use serde_json::{Value, json};
+use oddsmith_results::{self as found, Assumption, Basis, Results};
+use serde::Serialize;
 
-mod tuning;
-
-use super::{Plain, settings, with_estimate};
+use super::balance::{Balance, Tuning};
+use super::figures::{Estimate, Figure, Object, Plain};
+use super::metagame::Metagame;
 use crate::outline::{self, verdict_name};
 use crate::text;
 
-pub fn params(results: &Results) -> Vec<Value> {
-    let param = |param: &Param| {
-        json!({
-            "name": &*param.name, "value": Plain(&param.value), "range": param.range,
-            "description": param.description, "assumed": param.assumed,
-            "title": param.title, "matters": param.matters,
-        })
-    };
-    results.params.iter().map(param).collect()
+#[derive(Serialize)]
+#[serde(tag = "study", rename_all = "lowercase")]
+pub enum Finding<'a> {
+    Balance(Balance<'a>),
+    #[serde(rename = "balance")]
+    Tuning(Tuning<'a>),
+    Metagame(Metagame<'a>),
+    Expect(Expect<'a>),
+    Sensitivity(Sensitivity<'a>),
+    Comparison(Comparison<'a>),
+    Conclusion(Conclusion<'a>),
+    Robustness(Robustness<'a>),
 }
 
-pub fn all(results: &Results) -> Vec<Value> {
-    let balances = results.balances.iter().map(balance).chain(results.tunings.iter().map(tuning::tuning));
-    let balances = balances.chain(results.metagames.iter().map(tuning::metagame));
-    let others = results.expects.iter().map(expect).chain(results.sensitivities.iter().map(sensitivity));
-    let answers = results.conclusions.iter().map(conclusion).chain(results.robustness.iter().map(robustness));
-    balances.chain(others).chain(results.comparisons.iter().map(comparison)).chain(answers).collect()
+pub fn all(results: &Results) -> impl Iterator<Item = Finding<'_>> {
+    (results.balances.iter().map(Balance::new).map(Finding::Balance))
+        .chain(results.tunings.iter().map(Tuning::new).map(Finding::Tuning))
+        .chain(results.metagames.iter().map(Metagame::new).map(Finding::Metagame))
+        .chain(results.expects.iter().map(Expect::new).map(Finding::Expect))
+        .chain(results.sensitivities.iter().map(Sensitivity::new).map(Finding::Sensitivity))
+        .chain(results.comparisons.iter().map(Comparison::new).map(Finding::Comparison))
+        .chain(results.conclusions.iter().map(Conclusion::new).map(Finding::Conclusion))
+        .chain(results.robustness.iter().map(Robustness::new).map(Finding::Robustness))
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    figure: &'a str,
+    #[serde(flatten)]
+    value: Figure,
+}
+
+impl<'a> Named<'a> {
+    fn new(figure: &'a found::Figure) -> Self {
+        Self { figure: &figure.name, value: Figure::new(figure) }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Expect<'a> {
+    variant: Option<&'a str>,
+    verdict: &'static str,
+    condition: &'a str,
+    figures: Vec<Named<'a>>,
+}
+
+impl<'a> Expect<'a> {
+    fn new(expect: &'a found::Expect) -> Self {
+        Self {
+            variant: expect.variant.as_deref(),
+            verdict: verdict_name(expect.verdict),
+            condition: &expect.condition,
+            figures: expect.figures.iter().map(Named::new).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Sensitivity<'a> {
+    variant: Option<&'a str>,
+    figure: &'a str,
+    #[serde(flatten)]
+    before: Estimate,
+    effects: Vec<Effect<'a>>,
+    exchange_rates: Vec<Exchange<'a>>,
+}
+
+#[derive(Serialize)]
+struct Effect<'a> {
+    param: &'a str,
+    from: Plain,
+    down: Option<Step>,
+    up: Option<Step>,
+}
+
+#[derive(Serialize)]
+struct Step {
+    to: Plain,
+    #[serde(flatten)]
+    change: Estimate,
+}
+
+#[derive(Serialize)]
+struct Exchange<'a> {
+    param: &'a str,
+    step: f64,
+    other: &'a str,
+    #[serde(flatten)]
+    amount: Estimate,
+}
+
+impl<'a> Sensitivity<'a> {
+    fn new(sensitivity: &'a found::Sensitivity) -> Self {
+        let step = |step: &found::Step| Step { to: Plain::new(&step.to), change: Estimate::new(step.change) };
+        let effects = sensitivity.effects.iter().map(|effect| Effect {
+            param: &effect.param,
+            from: Plain::new(&effect.value),
+            down: effect.down.as_ref().map(step),
+            up: effect.up.as_ref().map(step),
+        });
+        let rates = sensitivity.exchanges.iter().map(|rate| Exchange {
+            param: &rate.param,
+            step: rate.step,
+            other: &rate.other,
+            amount: Estimate::new(rate.amount),
+        });
+        Self {
+            variant: sensitivity.variant.as_deref(),
+            figure: &sensitivity.figure.name,
+            before: Estimate::new(sensitivity.figure.estimate),
+            effects: effects.collect(),
+            exchange_rates: rates.collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Comparison<'a> {
+    variant: &'a str,
+    other: &'a str,
+    figure: &'a str,
+    #[serde(flatten)]
+    difference: Estimate,
+    recorded: f64,
+    result: Option<&'static str>,
+}
+
+impl<'a> Comparison<'a> {
+    fn new(found::Comparison { difference, first, second }: &'a found::Comparison) -> Self {
+        Self {
+            variant: first,
+            other: second,
+            figure: &difference.name,
+            difference: Estimate::new(difference.estimate),
+            recorded: difference.recorded,
+            result: difference.estimate.as_ref().map(comparison_verdict),
+        }
+    }
 }
 
 /// What a difference between two variants comes to.
-pub fn comparison_verdict(difference: &Estimate) -> &'static str {
+pub fn comparison_verdict(difference: &found::Estimate) -> &'static str {
     match difference.basis {
         _ if difference.low > 0.0 => "first is higher",
         _ if difference.high < 0.0 => "second is higher",
@@ -41,148 +159,68 @@ pub fn comparison_verdict(difference: &Estimate) -> &'static str {
     }
 }
 
-fn figure(figure: &Figure) -> Value {
-    super::with_figure(json!({ "figure": &*figure.name }), figure)
+#[derive(Serialize)]
+pub struct Conclusion<'a> {
+    variant: Option<&'a str>,
+    text: String,
+    close_call: bool,
+    figures: Vec<Quote<'a>>,
 }
 
-fn comparison(found: &Comparison) -> Value {
-    let difference = found.difference.estimate.as_ref();
-    let before = json!({
-        "study": "comparison", "variant": &*found.first, "other": &*found.second, "figure": &*found.difference.name,
-    });
-    with_estimate(
-        before,
-        difference,
-        json!({ "recorded": found.difference.recorded, "result": difference.map(comparison_verdict) }),
-    )
+#[derive(Serialize)]
+struct Quote<'a> {
+    #[serde(flatten)]
+    figure: Named<'a>,
+    variant: Option<&'a str>,
+    params: Object<'a, Plain>,
 }
 
-fn expect(found: &Expect) -> Value {
-    json!({
-        "study": "expect", "variant": found.variant.as_deref(), "verdict": verdict_name(found.verdict),
-        "condition": found.condition, "figures": found.figures.iter().map(figure).collect::<Value>(),
-    })
+impl<'a> Conclusion<'a> {
+    fn new(conclusion: &'a found::Conclusion) -> Self {
+        let quotes = outline::quotes(conclusion).map(|quote| Quote {
+            figure: Named::new(&quote.figure),
+            variant: quote.variant.as_deref(),
+            params: Object::settings(&quote.settings),
+        });
+        Self {
+            variant: conclusion.variant.as_deref(),
+            text: text::spans(&outline::conclusion_text(conclusion)).map(|(_, span)| span).collect(),
+            close_call: conclusion.is_close_call(),
+            figures: quotes.collect(),
+        }
+    }
 }
 
-fn robustness(found: &Robustness) -> Value {
-    let shifts = |shift: fn(&Assumption) -> &Option<Shift>| {
-        let entry = |it: &Assumption| Some(json!({ "param": &*it.param, "value": Plain(&shift(it).as_ref()?.to) }));
-        found.assumptions.iter().filter_map(entry).collect::<Value>()
-    };
-    let named = |is_tried| {
-        found.assumptions.iter().filter(|it| (it.alternatives > 0) == is_tried).map(|it| &*it.param).collect::<Value>()
-    };
-    let mut all = expect(&found.claim);
-    all["study"] = "robustness".into();
-    all["reversed_by"] = shifts(|assumption| &assumption.reversed);
-    all["in_doubt"] = shifts(|assumption| &assumption.in_doubt);
-    all["tried"] = named(true);
-    all["not_tried"] = named(false);
-    all
+#[derive(Serialize)]
+pub struct Robustness<'a> {
+    #[serde(flatten)]
+    claim: Expect<'a>,
+    reversed_by: Vec<Shift<'a>>,
+    in_doubt: Vec<Shift<'a>>,
+    tried: Vec<&'a str>,
+    not_tried: Vec<&'a str>,
 }
 
-fn conclusion(found: &Conclusion) -> Value {
-    let quote = |quote: &Quote| {
-        let mut shown = figure(&quote.figure);
-        shown["variant"] = quote.variant.as_deref().into();
-        shown["params"] = settings(&quote.settings);
-        shown
-    };
-    let text: String = text::spans(&outline::conclusion_text(found)).map(|(_, span)| span).collect();
-    json!({
-        "study": "conclusion", "variant": found.variant.as_deref(), "text": text, "close_call": found.is_close_call(),
-        "figures": outline::quotes(found).map(quote).collect::<Value>(),
-    })
+#[derive(Serialize)]
+struct Shift<'a> {
+    param: &'a str,
+    value: Plain,
 }
 
-fn sensitivity(found: &Sensitivity) -> Value {
-    let step = |step: &Option<Step>| {
-        step.as_ref().map(|step| with_estimate(json!({ "to": Plain(&step.to) }), Some(&step.change), json!({})))
-    };
-    let effects = found.effects.iter().map(|effect| {
-        json!({ "param": &*effect.param, "from": Plain(&effect.value), "down": step(&effect.down), "up": step(&effect.up) })
-    });
-    let rates = found.exchanges.iter().map(|rate| {
-        with_estimate(
-            json!({ "param": &*rate.param, "step": rate.step, "other": &*rate.other }),
-            Some(&rate.amount),
-            json!({}),
-        )
-    });
-    let before = json!({ "study": "sensitivity", "variant": found.variant.as_deref(), "figure": &*found.figure.name });
-    let after = json!({ "effects": effects.collect::<Value>(), "exchange_rates": rates.collect::<Value>() });
-    with_estimate(before, found.figure.estimate.as_ref(), after)
-}
-
-/// `params` and `value` are those of the first meeting, and null if there is none.
-fn balance(found: &Balance) -> Value {
-    let params = |point: &BalancePoint| json!({ &*found.param: Plain(&point.setting) });
-    let setting = |place: usize| Plain(&found.points[place].setting);
-    let crossing = |crossing: &Crossing| {
-        let point = &found.points[crossing.closest];
-        let tied = crossing.tied.map(|(first, last)| [setting(first), setting(last)]);
-        with_estimate(json!({ "params": params(point) }), Some(&point.left), json!({ "tied": tied }))
-    };
-    let point = |point: &BalancePoint| {
-        let gap = with_estimate(json!({}), Some(&point.gap), json!({}));
-        json!({ "params": params(point), "left": point.left.value, "right": point.right.value, "gap": gap })
-    };
-    let first = found.crossings.first().map(|crossing| &found.points[crossing.closest]);
-    let before = json!({ "study": "balance", "variant": found.variant.as_deref(), "params": first.map(params) });
-    let after = json!({
-        "left": found.left, "right": found.right, "recorded": found.recorded,
-        "crossings": found.crossings.iter().map(crossing).collect::<Value>(),
-        "points": found.points.iter().map(point).collect::<Value>(),
-    });
-    with_estimate(before, first.map(|point| &point.left), after)
-}
-
-pub fn ruled_out(results: &Results) -> Vec<Value> {
-    let points = results.sweeps.iter().zip(1..).flat_map(|(sweep, number)| {
-        sweep.points.iter().filter_map(move |point| {
-            let reason = point.run.as_ref().err()?;
-            let params = sweep.axes.iter().zip(&point.place).map(|(axis, &at)| (&*axis.param, json!(Plain(&axis.values[at]))));
-            Some(json!({ "sweep": number, "variant": point.variant.as_deref(), "params": params.collect::<Value>(), "reason": &**reason }))
-        })
-    });
-    points.collect()
-}
-
-/// One entry for each decision.
-pub fn policies(results: &Results) -> Vec<Value> {
-    let decisions = results.policies.iter().flat_map(|policy| {
-        policy.decisions.iter().map(|decision| {
-            json!({
-                "variant": policy.variant.as_deref(), "goal": &*policy.goal, "line": decision.line,
-                "decision": decision.text, "opposed": decision.opposed, "omitted": decision.omitted,
-                "error": policy.error, "sees_the_other": decision.sees_the_other,
-                "options": decision.uses.iter().map(|used| json!({
-                    "option": Plain(&used.option), "share": used.share, "never_worth_it": used.is_never_worth_it,
-                })).collect::<Value>(),
-                "rules": decision.rules.iter().map(|found| rule(decision, found)).collect::<Value>(),
-            })
-        })
-    });
-    decisions.collect()
-}
-
-fn rule(decision: &Decision, rule: &Rule) -> Value {
-    let number = |number: &f64| Plain(oddsmith_results::Value::Number(*number));
-    let test = |condition: &Condition| match condition {
-        Condition::Any => None,
-        Condition::AtMost(most) => Some(json!({ "max": number(most) })),
-        Condition::AtLeast(least) => Some(json!({ "min": number(least) })),
-        Condition::Between(least, most) => Some(json!({ "min": number(least), "max": number(most) })),
-        Condition::OneOf(values) => Some(json!({ "in": values.iter().map(Plain).collect::<Vec<_>>() })),
-    };
-    let when = decision
-        .variables
-        .iter()
-        .zip(&rule.conditions)
-        .filter_map(|(name, condition)| Some((&**name, test(condition)?)));
-    let mix = rule.mix.iter().map(|(option, chance)| json!({ "option": Plain(option), "chance": chance }));
-    json!({
-        "when": when.collect::<Value>(), "best": Plain(&rule.best), "mix": mix.collect::<Value>(),
-        "margin": rule.margin, "frequency": rule.frequency,
-    })
+impl<'a> Robustness<'a> {
+    fn new(found::Robustness { claim, assumptions }: &'a found::Robustness) -> Self {
+        let shifts = |shift: fn(&Assumption) -> Option<&found::Shift>| {
+            let shifted = |it: &'a Assumption| Some(Shift { param: &it.param, value: Plain::new(&shift(it)?.to) });
+            assumptions.iter().filter_map(shifted).collect()
+        };
+        let named =
+            |is_tried| assumptions.iter().filter(|it| (it.alternatives > 0) == is_tried).map(|it| &*it.param).collect();
+        Self {
+            claim: Expect::new(claim),
+            reversed_by: shifts(|assumption| assumption.reversed.as_ref()),
+            in_doubt: shifts(|assumption| assumption.in_doubt.as_ref()),
+            tried: named(true),
+            not_tried: named(false),
+        }
+    }
 }

@@ -1,123 +1,102 @@
-//! `results.json`.
+//! `results.json`, format 1. Its types are views of those in `results`, which are so left free to change.
+//!
+//! A field's name and place here are its key's in the file. Keys may be added, but never renamed or dropped.
 
+mod balance;
+mod figures;
 mod findings;
+mod metagame;
+mod policies;
 mod runs;
 
-use oddsmith_results::{Basis, Estimate, Figure, Results, Setting, Value};
-use rayon::prelude::*;
-use serde::ser::{Serialize, Serializer};
-use serde_json::json;
+use oddsmith_results::{self as found, Results};
+use serde::ser::{Error, Serialize, Serializer};
 
+pub use figures::basis_name;
+use figures::{Object, Plain};
 pub use findings::comparison_verdict;
 
-/// Each metric and finding has a line of its own, so that the file is small and a change shows as one line.
+#[derive(serde::Serialize)]
+struct Document<'a> {
+    format: u8,
+    version: &'static str,
+    title: &'a str,
+    description: &'a str,
+    seed: u64,
+    uncompiled: bool,
+    params: Vec<OneLine<Param<'a>>>,
+    #[serde(serialize_with = "runs::all")]
+    runs: &'a Results,
+    findings: Vec<OneLine<findings::Finding<'a>>>,
+    ruled_out: Vec<OneLine<RuledOut<'a>>>,
+    policies: Vec<OneLine<policies::Decision<'a>>>,
+}
+
 pub fn json(results: &Results) -> String {
-    let swept = results
-        .sweeps
-        .iter()
-        .enumerate()
-        .flat_map(|(place, sweep)| crate::data::curves::runs(sweep).map(move |(_, run)| (Some(place + 1), run)));
-    let runs: Vec<_> = results.base.iter().map(|run| (None, run)).chain(swept).collect();
-    // A few runs at a time, since a large sweep comes to hundreds of megabytes.
-    let runs = runs
-        .chunks(512)
-        .flat_map(|some| some.par_iter().map(|&(sweep, run)| runs::run(results, sweep, run)).collect::<Vec<_>>());
-    let list = |items: Vec<serde_json::Value>| block('[', items.iter().map(compact), ']', 1);
-    let members = [
-        ("format", "1".to_owned()),
-        ("version", compact(env!("CARGO_PKG_VERSION"))),
-        ("title", compact(&results.title)),
-        ("description", compact(&results.description)),
-        ("seed", compact(results.seed)),
-        ("uncompiled", compact(results.uncompiled)),
-        ("params", list(findings::params(results))),
-        ("runs", block('[', runs, ']', 1)),
-        ("findings", list(findings::all(results))),
-        ("ruled_out", list(findings::ruled_out(results))),
-        ("policies", list(findings::policies(results))),
-    ];
-    object(members, 0) + "\n"
+    let document = Document {
+        format: 1,
+        version: env!("CARGO_PKG_VERSION"),
+        title: &results.title,
+        description: &results.description,
+        seed: results.seed,
+        uncompiled: results.uncompiled,
+        params: results.params.iter().map(Param::new).map(OneLine).collect(),
+        runs: results,
+        findings: findings::all(results).map(OneLine).collect(),
+        ruled_out: ruled_out(results).map(OneLine).collect(),
+        policies: policies::all(results).map(OneLine).collect(),
+    };
+    serde_json::to_string_pretty(&document).expect("every key is text") + "\n"
 }
 
-pub fn basis_name(basis: Basis) -> &'static str {
-    match basis {
-        Basis::Exact => "exact",
-        Basis::Sampled => "sampled",
-        Basis::Unconverged => "unsettled",
-    }
-}
+/// Each metric and finding has a line of its own, so that the file is small and a change shows as one line.
+struct OneLine<T>(T);
 
-fn compact(value: impl Serialize) -> String {
-    serde_json::to_string(&value).expect("every key is text")
-}
-
-/// Items that are already JSON, a line each.
-fn block(open: char, items: impl IntoIterator<Item = String>, close: char, depth: usize) -> String {
-    let (mut text, indent) = (String::from(open), "  ".repeat(depth));
-    for item in items {
-        text.extend([if text.len() > 1 { ",\n  " } else { "\n  " }, &indent, &item]);
-    }
-    if text.len() > 1 {
-        text.extend(["\n", &indent]);
-    }
-    text.push(close);
-    text
-}
-
-fn object(members: impl IntoIterator<Item = (impl AsRef<str>, String)>, depth: usize) -> String {
-    block(
-        '{',
-        members.into_iter().map(|(key, mut value)| {
-            value.insert_str(0, &(compact(key.as_ref()) + ": "));
-            value
-        }),
-        '}',
-        depth,
-    )
-}
-
-/// A value as JSON, where whole numbers have no decimal point.
-struct Plain<V>(V);
-
-impl<V: std::borrow::Borrow<Value>> Serialize for Plain<V> {
+impl<T: Serialize> Serialize for OneLine<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.borrow() {
-            Value::Number(number) | Value::Percent(number) if number.fract() == 0.0 && number.abs() < 1e18 => {
-                serializer.serialize_i64(*number as i64)
-            }
-            Value::Number(number) | Value::Percent(number) => serializer.serialize_f64(*number),
-            Value::Truth(truth) => serializer.serialize_bool(*truth),
-            Value::Label(label) => serializer.serialize_str(label),
-            Value::List(items) => serializer.collect_seq(items.iter().map(Plain)),
+        serde_json::value::to_raw_value(&self.0).map_err(S::Error::custom)?.serialize(serializer)
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Param<'a> {
+    name: &'a str,
+    value: Plain,
+    range: Option<&'a str>,
+    description: &'a str,
+    assumed: bool,
+    title: Option<&'a str>,
+    matters: bool,
+}
+
+impl<'a> Param<'a> {
+    fn new(param: &'a found::Param) -> Self {
+        Self {
+            name: &param.name,
+            value: Plain::new(&param.value),
+            range: param.range.as_deref(),
+            description: &param.description,
+            assumed: param.assumed,
+            title: param.title.as_deref(),
+            matters: param.matters,
         }
     }
 }
 
-fn settings<'a>(settings: impl IntoIterator<Item = &'a Setting>) -> serde_json::Value {
-    settings.into_iter().map(|setting| (&*setting.name, json!(Plain(&setting.value)))).collect()
+#[derive(serde::Serialize)]
+struct RuledOut<'a> {
+    sweep: usize,
+    variant: Option<&'a str>,
+    params: Object<'a, Plain>,
+    reason: &'a str,
 }
 
-/// The members of `before`, and then a figure's.
-fn with_figure(before: serde_json::Value, figure: &Figure) -> serde_json::Value {
-    let mut found = with_estimate(before, figure.estimate.as_ref(), json!({ "recorded": figure.recorded }));
-    if figure.is_never {
-        found["never"] = true.into();
-    }
-    found
-}
-
-/// The members of `before`, then an estimate's, then those of `after`.
-fn with_estimate(
-    before: serde_json::Value,
-    estimate: Option<&Estimate>,
-    after: serde_json::Value,
-) -> serde_json::Value {
-    let figure = json!({
-        "value": estimate.map(|e| e.value),
-        "low": estimate.map(|e| e.low),
-        "high": estimate.map(|e| e.high),
-        "basis": estimate.map(|e| basis_name(e.basis)),
-    });
-    let members = |part| if let serde_json::Value::Object(members) = part { members } else { serde_json::Map::new() };
-    [before, figure, after].into_iter().flat_map(members).collect()
+fn ruled_out(results: &Results) -> impl Iterator<Item = RuledOut<'_>> {
+    results.sweeps.iter().zip(1..).flat_map(|(sweep, number)| {
+        sweep.points.iter().filter_map(move |point| {
+            let reason = point.run.as_ref().err()?;
+            let params = sweep.axes.iter().zip(&point.place).map(|(axis, &at)| (&*axis.param, &axis.values[at]));
+            Some(RuledOut { sweep: number, variant: point.variant.as_deref(), params: Object::values(params), reason })
+        })
+    })
 }

@@ -1,108 +1,195 @@
-//! One run as JSON.
+//! The runs. Each run and metric is written as it is reached, since there can be millions.
 
-use oddsmith_results::{Engine, Kind, PERCENTILES, Results, Run, Stat, Value};
-use serde::Serialize;
-use serde::ser::{SerializeMap, Serializer};
-use serde_json::json;
+use std::collections::BTreeMap;
 
-use super::{Plain, compact, object, settings, with_estimate};
-use crate::data::Sample;
+use oddsmith_results::{self as found, Kind, PERCENTILES, Results};
+use serde::{Serialize, Serializer};
 
-/// `sweep` is the number of the sweep that the run is a point of.
-pub fn run(results: &Results, sweep: Option<usize>, run: &Run) -> String {
-    // A rule set has dozens of params, which a sweep would repeat at every point.
-    let listed = results.params.iter().filter(|param| sweep.is_none() || param.fixed || !param.from_rule_set);
-    let changed = run.settings.iter().map(|setting| (&*setting.name, &setting.value));
-    let params = listed.map(|param| (&*param.name, &param.value)).chain(changed);
-    let params: serde_json::Value = params.map(|(name, value)| (name, json!(Plain(value)))).collect();
-    let mut members = vec![("study", compact(if sweep.is_some() { "sweep" } else { "base" }))];
-    members.extend(sweep.map(|sweep| ("sweep", compact(sweep))));
-    members.extend([("variant", compact(run.variant.as_deref())), ("params", compact(params))]);
-    match run.engine {
-        Engine::Simulate { trials } => members.extend([("engine", compact("simulate")), ("trials", compact(trials))]),
-        Engine::Exact { unresolved, converged } => members.extend([
-            ("engine", compact("exact")),
-            ("trials", compact(())),
-            ("unresolved", compact(unresolved)),
-            ("converged", compact(converged)),
-        ]),
-    }
-    let metrics = Sample::all(run).map(|sample| (sample.metric.full_name(), compact(MetricJson(sample))));
-    let stats = run.stats.iter().map(|found| (&found.figure.name, compact(stat(found))));
-    members.extend([("metrics", object(metrics, 3)), ("stats", object(stats, 3))]);
-    object(members, 2)
-}
+use super::OneLine;
+use super::figures::{Estimate, Figure, Object, Plain};
+use crate::data::{Sample, curves};
 
-/// Written straight out, since a sweep can have millions of outcomes.
-struct MetricJson<'a>(Sample<'a>);
-
-fn finite(number: Option<f64>) -> Option<Plain<Value>> {
-    number.filter(|number| number.is_finite()).map(|number| Plain(Value::Number(number)))
+pub fn all<S: Serializer>(results: &Results, serializer: S) -> Result<S::Ok, S::Error> {
+    let base = results.base.iter().map(|run| Run::new(results, Study::Base, run));
+    let swept = results.sweeps.iter().zip(1..).flat_map(|(sweep, number)| {
+        curves::runs(sweep).map(move |(_, run)| Run::new(results, Study::Sweep { sweep: number }, run))
+    });
+    serializer.collect_seq(base.chain(swept))
 }
 
 #[derive(Serialize)]
-struct OutcomeJson {
-    value: Plain<Value>,
+struct Run<'a> {
+    #[serde(flatten)]
+    study: Study,
+    variant: Option<&'a str>,
+    params: OneLine<Object<'a, Plain>>,
+    #[serde(flatten)]
+    engine: Engine,
+    #[serde(serialize_with = "metrics")]
+    metrics: &'a found::Run,
+    stats: Object<'a, OneLine<Stat<'a>>>,
+}
+
+#[derive(PartialEq, Serialize)]
+#[serde(tag = "study", rename_all = "lowercase")]
+enum Study {
+    Base,
+    Sweep { sweep: usize },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "engine", rename_all = "lowercase")]
+enum Engine {
+    Simulate { trials: u64 },
+    Exact { trials: (), unresolved: f64, converged: bool },
+}
+
+impl<'a> Run<'a> {
+    fn new(results: &'a Results, study: Study, run: &'a found::Run) -> Self {
+        // A rule set has dozens of params, which a sweep would repeat at every point.
+        let listed = results.params.iter().filter(|param| study == Study::Base || param.fixed || !param.from_rule_set);
+        let changed = run.settings.iter().map(|setting| (&*setting.name, &setting.value));
+        Self {
+            params: OneLine(Object::values(listed.map(|param| (&*param.name, &param.value)).chain(changed))),
+            study,
+            variant: run.variant.as_deref(),
+            engine: match run.engine {
+                found::Engine::Simulate { trials } => Engine::Simulate { trials },
+                found::Engine::Exact { unresolved, converged } => Engine::Exact { trials: (), unresolved, converged },
+            },
+            metrics: run,
+            stats: Object(run.stats.iter().map(|stat| (&*stat.figure.name, OneLine(Stat::new(stat)))).collect()),
+        }
+    }
+}
+
+fn metrics<S: Serializer>(run: &found::Run, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(Sample::all(run).map(|sample| (sample.metric.full_name(), OneLine(Metric::new(sample)))))
+}
+
+#[derive(Serialize)]
+struct Metric {
+    kind: &'static str,
+    recorded: f64,
+    mean: Option<f64>,
+    low: Option<f64>,
+    high: Option<f64>,
+    sd: Option<f64>,
+    #[serde(flatten)]
+    spread: Option<Spread>,
+    #[serde(flatten)]
+    events: Option<Events>,
+    #[serde(flatten)]
+    never: Option<Never>,
+    outcomes: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+struct Spread {
+    min: Option<Plain>,
+    max: Option<Plain>,
+    percentiles: BTreeMap<u8, Option<Plain>>,
+    binned: bool,
+}
+
+#[derive(Serialize)]
+struct Events {
+    events: f64,
+    events_low: f64,
+    events_high: f64,
+}
+
+#[derive(Serialize)]
+struct Never {
+    never: f64,
+    never_low: f64,
+    never_high: f64,
+    mean_of_rest: Option<f64>,
+    mean_of_rest_low: Option<f64>,
+    mean_of_rest_high: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    value: Plain,
     probability: f64,
 }
 
-/// `never` is null.
-struct Percentiles<'a>(Sample<'a>);
-
-impl Serialize for Percentiles<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(PERCENTILES.map(|which| (which, finite(self.0.percentile(which)))))
+impl Metric {
+    fn new(sample: Sample) -> Self {
+        let metric = sample.metric;
+        let outcome =
+            |it: &found::Outcome| Outcome { value: Plain::new(&metric.value_of(it)), probability: it.probability };
+        Self {
+            kind: match metric.kind {
+                Kind::Number => "number",
+                Kind::Truth => "truth",
+                Kind::Label(_) => "label",
+            },
+            recorded: metric.recorded,
+            mean: metric.mean.map(|mean| mean.value),
+            low: metric.mean.map(|mean| mean.low),
+            high: metric.mean.map(|mean| mean.high),
+            sd: metric.spread.map(|spread| spread.sd),
+            spread: (metric.kind == Kind::Number && sample.percentile(50).is_some()).then(|| Spread {
+                min: sample.ends().map(|(min, _)| Plain::number(min)),
+                max: sample.ends().map(|(_, max)| Plain::number(max)),
+                percentiles: PERCENTILES.map(|which| (which, sample.percentile(which).map(Plain::number))).into(),
+                binned: metric.binned,
+            }),
+            events: metric.events.map(|it| Events { events: it.value, events_low: it.low, events_high: it.high }),
+            never: metric.never.as_deref().map(|never| Never {
+                never: never.share.value,
+                never_low: never.share.low,
+                never_high: never.share.high,
+                mean_of_rest: never.mean_of_rest.map(|mean| mean.value),
+                mean_of_rest_low: never.mean_of_rest.map(|mean| mean.low),
+                mean_of_rest_high: never.mean_of_rest.map(|mean| mean.high),
+            }),
+            outcomes: metric.outcomes.iter().map(outcome).collect(),
+        }
     }
 }
 
-impl Serialize for MetricJson<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (metric, mut map) = (self.0.metric, serializer.serialize_map(None)?);
-        let kind = match metric.kind {
-            Kind::Number => "number",
-            Kind::Truth => "truth",
-            Kind::Label(_) => "label",
+#[derive(Serialize)]
+struct Stat<'a> {
+    #[serde(flatten)]
+    figure: Figure,
+    #[serde(flatten)]
+    search: Option<Search<'a>>,
+}
+
+#[derive(Serialize)]
+struct Search<'a> {
+    params: Object<'a, Plain>,
+    score: Estimate,
+    tried: usize,
+    out_of: Option<Plain>,
+    rival_count: usize,
+    rivals: Vec<Rival<'a>>,
+}
+
+#[derive(Serialize)]
+struct Rival<'a> {
+    #[serde(flatten)]
+    estimate: Estimate,
+    params: Object<'a, Plain>,
+}
+
+impl<'a> Stat<'a> {
+    fn new(stat: &'a found::Stat) -> Self {
+        let rival = |rival: &'a found::Candidate| Rival {
+            estimate: Estimate::new(rival.estimate),
+            params: Object::settings(&rival.settings),
         };
-        map.serialize_entry("kind", kind)?;
-        map.serialize_entry("recorded", &metric.recorded)?;
-        map.serialize_entry("mean", &metric.mean.map(|mean| mean.value))?;
-        map.serialize_entry("low", &metric.mean.map(|mean| mean.low))?;
-        map.serialize_entry("high", &metric.mean.map(|mean| mean.high))?;
-        map.serialize_entry("sd", &metric.spread.map(|spread| spread.sd))?;
-        if metric.kind == Kind::Number && self.0.percentile(50).is_some() {
-            let (min, max) = self.0.ends().unzip();
-            map.serialize_entry("min", &finite(min))?;
-            map.serialize_entry("max", &finite(max))?;
-            map.serialize_entry("percentiles", &Percentiles(self.0))?;
-            map.serialize_entry("binned", &metric.binned)?;
-        }
-        let never = metric.never.iter().flat_map(|it| [("never", Some(it.share)), ("mean_of_rest", it.mean_of_rest)]);
-        for (key, estimate) in metric.events.map(|events| ("events", Some(events))).into_iter().chain(never) {
-            map.serialize_entry(key, &estimate.map(|estimate| estimate.value))?;
-            map.serialize_entry(&format!("{key}_low"), &estimate.map(|estimate| estimate.low))?;
-            map.serialize_entry(&format!("{key}_high"), &estimate.map(|estimate| estimate.high))?;
-        }
-        let outcomes = metric
-            .outcomes
-            .iter()
-            .map(|outcome| OutcomeJson { value: Plain(metric.value_of(outcome)), probability: outcome.probability });
-        map.serialize_entry("outcomes", &outcomes.collect::<Vec<_>>())?;
-        map.end()
-    }
-}
-
-fn stat(stat: &Stat) -> serde_json::Value {
-    let mut found = super::with_figure(json!({}), &stat.figure);
-    if let Some(search) = &stat.search {
-        let rivals = search.rivals.iter().map(|rival| {
-            with_estimate(json!({}), Some(&rival.estimate), json!({ "params": settings(&rival.settings) }))
+        let search = stat.search.as_ref().map(|search| Search {
+            params: Object::settings(&search.winner),
+            score: Estimate::new(search.score),
+            tried: search.tried,
+            out_of: search.out_of.map(Plain::number),
+            rival_count: search.rival_count,
+            rivals: search.rivals.iter().map(rival).collect(),
         });
-        found["params"] = settings(&search.winner);
-        found["score"] = with_estimate(json!({}), search.score.as_ref(), json!({}));
-        found["tried"] = search.tried.into();
-        found["out_of"] = search.out_of.map(|count| json!(Plain(Value::Number(count)))).into();
-        found["rival_count"] = search.rival_count.into();
-        found["rivals"] = rivals.collect();
+        Self { figure: Figure::new(&stat.figure), search }
     }
-    found
 }
