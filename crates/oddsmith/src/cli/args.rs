@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use oddsmith::{EngineChoice, Options};
+use oddsmith_scenarios::{SCENARIOS, Shipped};
 use oddsmith_syntax::trial_count;
 
 const EXAMPLES: &str = "Try:
@@ -35,10 +37,13 @@ pub enum Command {
         #[command(flatten)]
         threads: Threads,
     },
-    /// Write a starter scenario
+    /// Write a starter scenario, or list those that you can start from
     New {
         /// Its file's name; .odds is added
-        name: PathBuf,
+        name: Option<PathBuf>,
+        /// Start from a shipped scenario, with its tables and rule sets; `oddsmith new` lists them
+        #[arg(long, value_name = "SCENARIO", value_parser = shipped(), hide_possible_values = true)]
+        from: Option<&'static Shipped>,
     },
     /// List the built-in rule sets, or print one to copy and change
     Rules {
@@ -232,6 +237,11 @@ pub fn quoted(word: &str) -> String {
     } else {
         format!("\"{word}\"")
     }
+}
+
+fn shipped() -> impl TypedValueParser<Value = &'static Shipped> {
+    PossibleValuesParser::new(SCENARIOS.iter().map(|shipped| shipped.name))
+        .map(|name| SCENARIOS.iter().find(|shipped| shipped.name == name).expect("only these names are let through"))
 }
 
 fn share(text: &str) -> Result<f64, String> {

@@ -40,7 +40,7 @@ pub fn main() -> ExitCode {
         Command::Dice(args) => compute(&args.threads, || dice::dice(&args)),
         Command::Trace(args) => compute(&args.threads, || trace::trace(&args)),
         Command::Check { paths, threads } => compute(&threads, || check::check(&paths)),
-        Command::New { name } => new::new(&name),
+        Command::New { name, from } => new::new(name.as_deref(), from),
         Command::Rules { name } => rules::rules(name.as_deref()),
         Command::Completions { shell } => completions(shell),
     };

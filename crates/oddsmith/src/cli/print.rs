@@ -23,6 +23,12 @@ pub fn warnings(warnings: &[String]) {
     warnings.iter().for_each(|warning| aside(&format!("{warning}\n")));
 }
 
+/// Names in bold, each with what it is beside it.
+pub fn menu<'a>(items: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> String {
+    let width = items.clone().map(|(name, _)| name.len()).max().unwrap_or(0);
+    items.map(|(name, about)| format!("\x1b[1m{name:width$}\x1b[0m  {about}\n")).collect()
+}
+
 fn write(mut stream: impl Write, text: &str) -> Result<(), Error> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         // A reader that has seen enough, such as `head`, is no error.

@@ -14,14 +14,10 @@ pub fn rules(name: Option<&str>) -> Result<Status, Error> {
 }
 
 fn list() -> String {
-    let width = RULE_SETS.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let line = |(name, text): &(&str, &str)| {
-        let about = text.lines().next().unwrap_or_default().trim_start_matches('#').trim();
-        format!("\x1b[1m{name:width$}\x1b[0m  {about}\n")
-    };
+    let about = |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches('#').trim();
     let advice =
         "\nWrite `use NAME` in a scenario. To change a param or a function of it: use NAME { its_name = yours }\n";
-    RULE_SETS.iter().map(line).collect::<String>() + advice
+    print::menu(RULE_SETS.iter().map(|&(name, text)| (name, about(text)))) + advice
 }
 
 fn text(name: &str) -> Result<&'static str, Error> {

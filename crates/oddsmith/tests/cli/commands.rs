@@ -60,6 +60,42 @@ fn a_new_scenario_runs_and_is_never_overwritten() {
 }
 
 #[test]
+fn every_shipped_scenario_can_be_started_from_with_just_the_files_that_it_reads() {
+    let desk = Desk::with(&[]);
+    let list = desk.ok(&["new"]);
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenarios");
+    let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    let mut started = 0;
+    for file in files.filter(|file| file.extension().is_some_and(|it| it == "odds")) {
+        if oddsmith::Scenario::load(&file).unwrap().records_nothing() {
+            continue;
+        }
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        let line = list.lines().find_map(|line| line.strip_prefix(&format!("{name} "))).expect(name);
+        desk.ok(&["new", &format!("{name}/mine"), "--from", name]);
+        let (copy, disk) = (format!("{name}/mine.odds"), oddsmith::Disk::default());
+        assert_has(&desk.read(&copy), &format!("title \"{}\"", line.trim()));
+        oddsmith::Scenario::load_from(&desk.path(&copy), &disk).unwrap();
+        let read = disk.into_paths();
+        assert!(desk.snapshot(name).keys().all(|written| read.iter().any(|path| path.ends_with(written))), "{name}");
+        started += 1;
+    }
+    assert_eq!(started, oddsmith_scenarios::SCENARIOS.len());
+}
+
+#[test]
+fn a_shipped_scenario_shares_its_files_but_overwrites_none() {
+    let desk = Desk::with(&[("party.csv", "my own party")]);
+    desk.ok(&["new", "--from", "best_triage"]);
+    assert_has(&desk.ok(&["new", "--from", "rank_costs"]), "Wrote rank_costs.odds, encounters.odds.");
+    let before = desk.snapshot("");
+    assert_has(&desk.run(&["new", "--from", "party_vs_boss"]).err, "party.csv, and that name is taken");
+    assert_has(&desk.run(&["new", "build", "--from", "best_build"]).err, "build.odds, and that name is taken");
+    assert_has(&desk.run(&["new", "--from", "risk_batle"]).err, "similar value exists: 'risk_battle'");
+    assert!(desk.snapshot("") == before);
+}
+
+#[test]
 fn every_rule_set_is_listed_and_its_copy_checks() {
     let desk = Desk::with(&[]);
     let list = desk.ok(&["rules"]);
