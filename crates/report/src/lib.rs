@@ -19,7 +19,7 @@ use oddsmith_results::Results;
 use rayon::prelude::*;
 
 pub use csv::{histograms_csv, main_csv, summaries_csv};
-pub use html::{IndexEntry, PAGE, index, live, live_mistake};
+pub use html::{IndexEntry, LIVE_NEWS, PAGE, index, live, live_mistake, still, waiting_page};
 pub use json::json;
 pub use markdown::markdown;
 pub use moved::moved;

@@ -1,6 +1,7 @@
 "use strict";
 const banner = Object.assign(document.createElement("div"), { id: "mistake", role: "alert", hidden: true });
-banner.append(Object.assign(document.createElement("b"), { textContent: "The last save has a mistake, so the figures below are out of date." }));
+const stale = document.querySelector("main") ? ", so the figures below are out of date" : "";
+banner.append(Object.assign(document.createElement("b"), { textContent: `The last save has a mistake${stale}.` }));
 banner.append(document.createElement("pre"));
 document.body.prepend(banner);
 

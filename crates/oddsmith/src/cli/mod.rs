@@ -5,6 +5,7 @@ mod check;
 mod dice;
 mod folder;
 mod interrupt;
+mod live;
 mod new;
 mod paths;
 mod print;

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::time::SystemTime;
 
 use oddsmith::report::{self, File, IndexEntry};
 use oddsmith::results::Results;
@@ -10,7 +9,7 @@ use oddsmith::{Disk, Error, Scenario};
 
 use super::args::{Format, Run};
 use super::folder::{Folder, Turn};
-use super::interrupt::Farewells;
+use super::live::{Held, LivePage};
 use super::paths::{self, Found};
 use super::{Status, complain, interrupt, print, progress};
 
@@ -58,19 +57,8 @@ pub struct Job<'a> {
 pub struct Ran {
     pub results: Results,
     folder: Option<Folder>,
-    /// Of its page, if that is live.
-    stamp: Option<u128>,
-}
-
-impl Ran {
-    /// Shows on its live page that the scenario has since gone wrong.
-    pub fn show_mistake(&self, error: &Error) {
-        if let Some((folder, stamp)) = self.folder.as_ref().zip(self.stamp) {
-            let (_held, turn) = (interrupt::hold(), Turn::for_folder(&folder.path));
-            // The terminal shows the mistake in any case.
-            let _ = folder.amend(&turn, report::live_mistake(stamp, &error.to_string()));
-        }
-    }
+    /// Under `--watch`.
+    pub page: Option<LivePage>,
 }
 
 impl<'a> Job<'a> {
@@ -107,14 +95,25 @@ impl<'a> Job<'a> {
             Format::Json | Format::Csv => {}
         }
         if !self.args.writes_files() {
-            return Ok(Some(Ran { results, folder: None, stamp: None }));
+            return Ok(Some(Ran { results, folder: None, page: None }));
         }
-        let (folder, stamp) = self.save_report(&found.path, report::files(&results))?;
+        let files = report::files(&results);
+        let (folder, page) =
+            self.in_folder(&found.path, |held, folder| (folder.clone(), self.save(held, folder, files)));
+        let page = page?;
         self.tell("\nReport", &folder.path.join(report::PAGE), gap)?;
-        Ok(Some(Ran { results, folder: Some(folder), stamp }))
+        Ok(Some(Ran { results, folder: Some(folder), page }))
     }
 
-    fn save_report(&self, scenario: &Path, files: Vec<File>) -> Result<(Folder, Option<u128>), Error> {
+    /// A page on which to show the mistake of a scenario that has not run in this watch.
+    pub fn page_for_mistake(&self, found: &Found) -> Option<LivePage> {
+        // A file that was only met in a folder may be a rule set, which gets no report.
+        let revive = || self.in_folder(&found.path, |held, folder| LivePage::revive(held, folder, found.is_named));
+        (self.args.writes_files() && found.path.is_file()).then(revive)?
+    }
+
+    /// Chooses a scenario's folder, and does a `job` there with no other run in between.
+    fn in_folder<T>(&self, scenario: &Path, job: impl FnOnce(Held, &Folder) -> T) -> T {
         let mut farewells = interrupt::hold();
         let (turn, folder) = match &self.args.output.out {
             Some(out) if !self.is_batch => (Turn::for_folder(out), Folder::chosen(out, scenario)),
@@ -124,20 +123,14 @@ impl<'a> Job<'a> {
                 (turn, folder)
             }
         };
-        self.save((&mut farewells, &turn), &folder, files).map(|stamp| (folder, stamp))
+        job((&mut farewells, &turn), &folder)
     }
 
-    /// Gives the stamp of a live page. Ctrl-C is held off before the turn is taken, since a farewell needs a turn too.
-    fn save(
-        &self,
-        (farewells, turn): (&mut Farewells, &Turn),
-        folder: &Folder,
-        files: Vec<File>,
-    ) -> Result<Option<u128>, Error> {
+    fn save(&self, held: Held, folder: &Folder, files: Vec<File>) -> Result<Option<LivePage>, Error> {
         if self.args.watch {
-            save_live(farewells, turn, folder, files).map(Some)
+            LivePage::save(held, folder, files).map(Some)
         } else {
-            folder.replace(turn, &files).map(|()| None)
+            folder.replace(held.1, &files).map(|()| None)
         }
     }
 
@@ -156,6 +149,8 @@ impl<'a> Job<'a> {
     pub fn finish(&self, done: &[(&Path, Option<&Ran>)]) -> Result<Option<PathBuf>, Error> {
         let all: Vec<&Results> = done.iter().filter_map(|(_, ran)| Some(&(*ran)?.results)).collect();
         match (self.args.output.format, &all[..]) {
+            // A watched index must not go on showing figures that are out of date.
+            (_, []) if self.args.watch && !done.is_empty() => {}
             (_, []) => return Ok(None),
             (Format::Json, [only]) if !self.is_batch => print::data(&report::json(only))?,
             (Format::Json, _) => {
@@ -183,17 +178,4 @@ impl<'a> Job<'a> {
         self.tell("Index", &page, "")?;
         Ok(Some(page))
     }
-}
-
-/// Saves a page that reloads itself, and gives its stamp. When the watch ends, a plain one takes its place.
-fn save_live(farewells: &mut Farewells, turn: &Turn, folder: &Folder, files: Vec<File>) -> Result<u128, Error> {
-    let (mut live, stamp) = (files.clone(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros());
-    report::live(&mut live, stamp);
-    folder.replace(turn, &live)?;
-    let last = folder.clone();
-    let farewell = move || {
-        last.replace(&Turn::for_folder(&last.path), &files).unwrap_or_else(|error| print::aside(error.styled()))
-    };
-    farewells.insert(folder.path.clone(), Box::new(farewell));
-    Ok(stamp)
 }

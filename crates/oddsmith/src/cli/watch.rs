@@ -13,6 +13,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use oddsmith::{Cause, Disk, Error, report};
 
 use super::args::{Format, Run};
+use super::live::LivePage;
 use super::paths::{self, Found};
 use super::run::{self, Job, Ran};
 use super::{Status, print};
@@ -27,6 +28,7 @@ struct Known {
     reads: BTreeSet<PathBuf>,
     /// Its last good run.
     ran: Option<Ran>,
+    page: Option<LivePage>,
     failed: bool,
 }
 
@@ -48,7 +50,8 @@ pub fn watch(args: &Run) -> Result<Status, Error> {
             let listed = listed.filter(|(_, known)| known.failed || known.ran.is_some());
             let done: Vec<_> =
                 listed.map(|(path, known)| (path, known.ran.as_ref().filter(|_| !known.failed))).collect();
-            match job.finish(&done) {
+            let with_mistake = || known.values().find_map(|known| known.page.as_ref()).map(LivePage::path);
+            match job.finish(&done).map(|page| page.or_else(with_mistake)) {
                 Ok(Some(page)) if std::mem::take(&mut to_open) => run::open(&page),
                 Ok(_) => {}
                 Err(error) => print::aside(error.styled()),
@@ -78,11 +81,13 @@ fn refresh(args: &Run, job: &Job, found: &Found, known: &mut Known, lookout: &mu
                 let moved = report::moved(&before.results, &after.results, print::width());
                 let _ = print::styled(&format!("\n{moved}\n"));
             }
+            known.page = ran.as_ref().and_then(|ran| ran.page.clone());
             known.ran = ran;
         }
         Err(error) if error.cause == Cause::Interrupted => known.reads.clear(),
         Err(error) => {
-            known.ran.iter().for_each(|ran| ran.show_mistake(&error));
+            known.page = known.page.take().or_else(|| job.page_for_mistake(found));
+            known.page.iter().for_each(|page| page.show_mistake(&error));
             print::aside(error.styled());
         }
     }

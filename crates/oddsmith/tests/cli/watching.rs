@@ -118,3 +118,53 @@ fn closing_the_terminal_leaves_a_plain_page() {
         assert!(plain.len() < live.len() && !desk.path("reports/attack/live.js").exists());
     }
 }
+
+#[test]
+fn a_mistake_on_the_first_run_is_shown_on_a_page() {
+    let desk = Desk::with(&[]);
+    let watch_a_mistake = || {
+        desk.write("attack.odds", "record x = oops");
+        let running = Running::start(&desk, &["run", "attack.odds", "--watch"]);
+        running.until("Watching");
+        assert_has(&desk.read("reports/attack/live.js"), "attack.odds:1");
+        assert_eq!(desk.read("reports/attack/report.html").matches("<script id=\"live\">").count(), 1);
+        running
+    };
+    watch_a_mistake().interrupt();
+    assert!(!desk.path("reports/attack/report.html").exists());
+
+    let mut running = watch_a_mistake();
+    assert_has(&desk.read("reports/attack/report.html"), "No report yet");
+    desk.write("attack.odds", ATTACK);
+    running.until("Report: ");
+    running.interrupt();
+    let good = desk.snapshot("reports");
+
+    watch_a_mistake().signal("KILL");
+    let mut running = watch_a_mistake();
+    assert_has(&desk.read("reports/attack/report.html"), "55%");
+    running.interrupt();
+    assert!(desk.snapshot("reports") == good);
+}
+
+#[test]
+fn a_watched_index_says_so_when_no_scenario_runs() {
+    let desk = Desk::with(&[("game/attack.odds", ATTACK)]);
+    let running = Running::start(&desk, &["run", "game", "--watch"]);
+    running.until("Watching");
+    desk.write("game/attack.odds", "record x = oops");
+    running.until("oops");
+    running.until("Watching");
+    assert_has(&desk.read("reports/index.html"), "could not be run");
+}
+
+#[test]
+fn the_end_of_a_watch_leaves_a_later_runs_report_alone() {
+    let desk = Desk::with(&[("attack.odds", ATTACK)]);
+    let mut running = Running::start(&desk, &["run", "attack.odds", "--watch"]);
+    running.until("Watching");
+    desk.ok(&["run", "attack.odds", "--set", "bonus=9"]);
+    let later = desk.snapshot("reports");
+    running.interrupt();
+    assert!(desk.snapshot("reports") == later);
+}

@@ -9,7 +9,7 @@ use oddsmith_results::Results;
 use rayon::prelude::*;
 
 pub use index::{IndexEntry, index};
-pub use live::{live, live_mistake};
+pub use live::{LIVE_NEWS, live, live_mistake, still, waiting_page};
 use views::{AnswerView, BlockView, Download, FigureView, SectionView, Sentence, TableView};
 
 use crate::File;

@@ -6,6 +6,7 @@
 mod list;
 mod swap;
 
+use std::env::temp_dir;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -51,15 +52,22 @@ impl Folder {
 
     /// Makes `files` the folder's report. After an error the last report is as it was.
     pub fn replace(&self, _: &Turn, files: &[File]) -> Result<(), Error> {
-        self.write(files, false)
+        self.write(files, |_| false)
     }
 
-    /// Replaces one file of the report, and leaves the others.
-    pub fn amend(&self, _: &Turn, file: File) -> Result<(), Error> {
-        self.write(&[file], true)
+    /// Replaces some files of the report, removes any others that are `dropped`, and leaves the rest.
+    pub fn amend(&self, _: &Turn, files: &[File], dropped: &[&str]) -> Result<(), Error> {
+        self.write(files, |path| !dropped.contains(&path))
     }
 
-    fn write(&self, files: &[File], keeps_others: bool) -> Result<(), Error> {
+    /// A file of the report, if it is as oddsmith wrote it.
+    pub fn read(&self, _: &Turn, path: &str) -> Option<File> {
+        let bytes = fs::read(self.path.join(path)).ok()?;
+        (List::read(&self.path).whose(&self.path, path) == Whose::Ours).then(|| File { path: path.to_owned(), bytes })
+    }
+
+    /// `stays` tells which of the last report's other files are to be kept.
+    fn write(&self, files: &[File], stays: impl Fn(&str) -> bool) -> Result<(), Error> {
         let cannot = |(path, error): swap::Failed| {
             let help = "close any program that has it open, check that the disk has room and that the folder may be \
                         written to, or choose another with --out; the last report is unchanged";
@@ -80,11 +88,10 @@ impl Folder {
         let written = new.paths();
         let is_ours = |path: &str| own.whose(&self.path, path) == Whose::Ours;
         let others = own.paths().into_iter().filter(|path| !written.contains(path));
-        let stale: Vec<&str> = others.filter(|path| !keeps_others && is_ours(path)).collect();
+        let stale: Vec<&str> = others.filter(|path| !stays(path) && is_ours(path)).collect();
         // Until the last step the list has both the old files and the new, so a run that is killed disowns none.
-        let first =
-            new.clone().and(&own, |path| keeps_others || written.contains(path) || stale.contains(&path)).file();
-        let last = new.clone().and(&own, |path| keeps_others && !written.contains(path)).file();
+        let first = new.clone().and(&own, |path| stays(path) || written.contains(path) || stale.contains(&path)).file();
+        let last = new.clone().and(&own, |path| stays(path) && !written.contains(path)).file();
         let all: Vec<&File> = [&first].into_iter().chain(files).chain([&last]).collect();
         let only_ours =
             List::default().and(&own, |path| written.contains(path) || stale.contains(&path) || is_ours(path));
@@ -92,15 +99,19 @@ impl Folder {
     }
 }
 
-/// The right to choose and write folders inside one, which two runs take in turn on the systems that can lock a folder.
+/// The right to choose and write folders inside one, which two runs take in turn where the disk has locks.
 pub struct Turn {
     _lock: Option<fs::File>,
 }
 
 impl Turn {
     pub fn inside(root: &Path) -> Self {
-        let root = fs::create_dir_all(root).and_then(|()| fs::File::open(root));
-        Self { _lock: root.ok().filter(|root| root.lock().is_ok()) }
+        // Windows cannot lock a folder, so there all of a user's runs share one file.
+        let open = |()| match cfg!(windows) {
+            true => fs::File::options().create(true).truncate(false).write(true).open(temp_dir().join("oddsmith.lock")),
+            false => fs::File::open(root),
+        };
+        Self { _lock: fs::create_dir_all(root).and_then(open).ok().filter(|file| file.lock().is_ok()) }
     }
 
     pub fn for_folder(folder: &Path) -> Self {
