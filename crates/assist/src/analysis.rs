@@ -116,7 +116,7 @@ impl Analysis {
     fn choices(&self, from: usize, files: &dyn Files) -> Option<Completions> {
         self.offer(from, |choices| match self.names.at(from) {
             Some(mention) => choices.at(&mention.place, files),
-            None => choices.keywords(self.text[..from].rsplit('\n').next().unwrap_or_default()),
+            None => choices.keywords(&self.text[..from]),
         })
     }
 

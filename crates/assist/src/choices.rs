@@ -26,7 +26,7 @@ impl Choices<'_> {
     pub fn at(&self, place: &Place, files: &dyn Files) -> Vec<Choice> {
         let Draft { modules, tree, .. } = self.draft;
         let plain = |label: &str, kind, doc| Choice { label: label.into(), kind, detail: String::new(), doc };
-        let label = |label: &str| plain(label, Category::Label, String::new());
+        let label = |label: &str| plain(&escaped(label), Category::Label, String::new());
         self.offer(match place {
             Place::New => Vec::new(),
             Place::RuleSet => {
@@ -41,7 +41,11 @@ impl Choices<'_> {
                 let cells = modules.table(*table).into_iter().flat_map(|table| table.column(*column));
                 let texts = cells.filter_map(|cell| if let Constant::Label(text) = cell { Some(text) } else { None });
                 let mut seen = BTreeSet::new();
-                return texts.filter(|text| seen.insert(*text)).take(MOST_LABELS).map(|text| label(text)).collect();
+                return texts
+                    .filter(|text| seen.insert(*text))
+                    .take(MOST_LABELS)
+                    .map(|text| label(&text.replace('{', "{{").replace('}', "}}")))
+                    .collect();
             }
             Place::Value { scope, in_study, opens } => self.values(*scope, *in_study, opens),
             Place::Setting(module, with_functions) => {
@@ -67,11 +71,14 @@ impl Choices<'_> {
         })
     }
 
-    /// For where no name can stand. `line` is what its line has before it.
-    pub fn keywords(&self, line: &str) -> Vec<Choice> {
-        let first = line.split_whitespace().next();
+    /// For where no name can stand. `before` is all the text up to there.
+    pub fn keywords(&self, before: &str) -> Vec<Choice> {
+        let first = before.rsplit('\n').next().and_then(|line| line.split_whitespace().next());
+        // A study may go on over indented lines.
+        let outermost = before.rsplit('\n').find(|line| line.starts_with(char::is_alphabetic));
+        let outermost = outermost.and_then(|line| line.split_whitespace().next()).unwrap_or_default();
         let fits = |stands| match (stands, first) {
-            (Stands::Within(starts), Some(first)) => starts.contains(&first),
+            (Stands::Within(starts), Some(first)) => starts.contains(&first) || starts.contains(&outermost),
             (_, Some("play" | "at" | "table" | "use" | "title")) => false,
             (Stands::After, Some(_)) | (Stands::Top | Stands::Statement, None) => true,
             _ => false,
@@ -145,6 +152,11 @@ impl Choices<'_> {
             namesakes.filter_map(Kind::innermost_record).chain(all().filter(|of| is_alike(&of.name))).collect();
         if likely.is_empty() { all().collect() } else { likely }
     }
+}
+
+/// As it is written between quotes.
+fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
 }
 
 fn keywords(fits: impl Fn(Stands) -> bool) -> impl Iterator<Item = Symbol> {

@@ -15,6 +15,7 @@ impl Files for Folder {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let text = match path.to_str() {
             Some("units.csv") => "Name,Max HP,Tag\nImp,4,Flying\nRed Ogre,30,Big\nBat,1,Flying\n",
+            Some("guns.csv") => "Name,Shots\n\"12\"\" gun\",1\n{W} bolt,2\n",
             Some("house.odds") => "# Our own rules.\nparam edge = 2\nfn hurt(it) { it.hp -= edge }",
             Some(MAIN) => {
                 "use \"house.odds\" as house\ntype Foe { hp = 1, rage = 0 }\nvar foe = Foe()\nhouse.hurt(foe)"
@@ -132,6 +133,10 @@ fn each_place_offers_what_can_stand_there() {
         ("stat s = max(rate for ‸", "skill", "wins"),
         ("conclude \"It is {‸", "rate prob", "party"),
         ("balance skill in 1..9 u‸", "until", "show units"),
+        ("stat s = max(\n  rate w‸\n)", "with", "wins"),
+        ("metagame rate f‸", "for", "skill"),
+        ("metagame rate for skill in 3..5 a‸", "against", "skill"),
+        ("use \"house.odds\" a‸", "as", "and"),
         ("play to m‸", "maximize minimize", "mod"),
         ("play to maximize ‸", "wins", "skill"),
         ("record pa‸", "party wins", "pa"),
@@ -150,6 +155,16 @@ fn quotes_offer_rows_cells_and_variants() {
     assert_eq!(offered("let x = units[\"Red O‸"), ["Imp", "Red Ogre", "Bat"]);
     assert_eq!(offered("if boss.tag == \"‸\""), ["Flying", "Big"]);
     assert_eq!(offered("stat s = rate of \"O‸\""), ["Old hand"]);
+}
+
+#[test]
+fn a_row_is_offered_as_it_must_be_written() {
+    let table = "table guns = \"guns.csv\"\nrecord shots = guns[\"";
+    let rows = offered(&format!("{table}‸\"]"));
+    assert_eq!(rows, ["12\\\" gun", "{{W}} bolt"]);
+    for row in rows {
+        assert!(Scenario::from_text(MAIN, &format!("{table}{row}\"].shots"), &Folder).is_ok(), "{row}");
+    }
 }
 
 #[test]
@@ -225,6 +240,11 @@ fn colour_goes_by_meaning() {
             "conclude \"a {if rate > 0 { \"#{skill}\" }} {{b}}\"",
             "conclude:Keyword \"a {:Label if:Keyword rate:Stat 0:Number \"#{:Label skill:Param }\":Label } {{b}}\":Label",
         ),
+        (
+            "let x = [\n  Hero()\n  Hero(hp: sk\n    suit: Cups)\n]",
+            "let:Keyword Hero:Type Hero:Type hp:Field suit:Field Cups:Value",
+        ),
+        ("let x = [\n  Cups: sk\n  Wands: skill,\n]", "let:Keyword Cups:Value Wands:Value skill:Param"),
         ("say \"open\nHero(suit: Cups)", "say:Keyword \"open:Label Hero:Type suit:Field Cups:Value"),
     ] {
         assert_eq!(colours(lines), wanted);

@@ -150,11 +150,11 @@ impl<'t> Parser<'t> {
 
     /// Takes `word`, or fails and shows `example` of the whole form.
     fn expect(&mut self, word: &str, example: &str) -> Parsed<()> {
-        if self.eat(word) || self.does_without() {
-            Ok(())
-        } else {
-            Err(self.unexpected_in(&format!("`{word}`"), example))
+        if self.eat(word) {
+            return Ok(());
         }
+        self.skip_start_of(word);
+        if self.does_without() { Ok(()) } else { Err(self.unexpected_in(&format!("`{word}`"), example)) }
     }
 
     fn ident(&mut self, example: &str) -> Parsed<Ident> {
@@ -272,7 +272,7 @@ impl<'t> Parser<'t> {
             let start = self.token.start;
             items.push(item(self)?);
             let is_on_next_line = self.token.starts_line && self.token.start > start;
-            if !self.eat(",") && !(close == "}" && (self.eat(";") || is_on_next_line)) {
+            if !self.comma() && !(close == "}" && (self.eat(";") || is_on_next_line)) {
                 break;
             }
         }

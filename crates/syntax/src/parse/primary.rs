@@ -82,11 +82,11 @@ impl Parser<'_> {
             return Ok(generator.kind);
         }
         if !self.eat(":") {
-            let rest = if self.eat(",") { self.separated("]", Self::expr)? } else { Vec::new() };
+            let rest = if self.comma() { self.separated("]", Self::expr)? } else { Vec::new() };
             return Ok(ExprKind::List([first].into_iter().chain(rest).collect()));
         }
         let mut pairs = vec![(first, self.expr()?)];
-        while self.eat(",") && !self.token.is("]") {
+        while self.comma() && !self.token.is("]") {
             let key = self.expr()?;
             self.expect(":", "[Cups: 5, Wands: 3], with a key for every item")?;
             pairs.push((key, self.expr()?));

@@ -74,6 +74,19 @@ impl<'t> Parser<'t> {
         self.mending.is_on
     }
 
+    /// In mending, passes over the first letters of `word`, which would otherwise be taken for what follows it.
+    pub(super) fn skip_start_of(&mut self, word: &str) {
+        if self.mending.is_on && self.token.kind == Kind::Name && word.starts_with(self.token.text) {
+            self.advance();
+        }
+    }
+
+    /// Takes a comma. In mending a line end does too, since a new line in a long list gets its comma last.
+    pub(super) fn comma(&mut self) -> bool {
+        let starts_item = matches!(self.token.kind, Kind::Name | Kind::Number | Kind::Text | Kind::Dice);
+        self.eat(",") || (self.mending.is_on && self.token.starts_line && starts_item)
+    }
+
     pub(super) fn missing(&self) -> Expr {
         Expr { kind: ExprKind::Broken, span: self.since(self.behind) }
     }
