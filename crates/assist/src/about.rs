@@ -52,7 +52,7 @@ impl About {
                     Recording::Each => ("each ", "for each event"),
                     Recording::Total => ("", "added up over each trial"),
                 };
-                let what = if metric.kind == Kind::Never { "a value".into() } else { metric.kind.to_string() };
+                let what = if metric.kind == Kind::Bottom { "a value".into() } else { metric.kind.to_string() };
                 let doc = [format!("A metric: {what} {when}."), writer.comment(metric.span)];
                 Self::new(format!("record {each}{name}{keys}"), format!("metric{keys}"), doc)
             }
@@ -132,7 +132,7 @@ impl Writer<'_> {
 
     fn field(&self, of: &Type, at: usize) -> About {
         let Draft { modules, tree, .. } = self.draft;
-        let kind = tree.global(of.id).fields.get(at).filter(|kind| **kind != Kind::Never);
+        let kind = tree.global(of.id).fields.get(at).filter(|kind| **kind != Kind::Bottom);
         let name = format!("{}.{}", of.name, of.members[at]);
         if let Declared::Type(fields) = &modules.declaration(of.id).kind {
             let (field, default) = &fields[at];

@@ -1,20 +1,11 @@
 //! The one table of built-in functions, which the checker and an editor read, and which a test holds the manual to.
-//! `infer/rules/builtins.rs` gives each its kinds.
-
-use crate::Kind;
-use crate::tree::Expr;
+//!
+//! No built-in falls back on another's meaning. A new one stops the build, or else its first call, at each place
+//! that needs it.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
-    Abs,
-    Floor,
-    Ceil,
-    Trunc,
-    Round,
-    Sqrt,
-    Exp,
-    Ln,
-    Clamp,
+    Math(Math),
     Min,
     Max,
     Len,
@@ -56,6 +47,20 @@ pub enum Builtin {
     AtOnce,
 }
 
+/// Takes numbers and gives one, with no roll. It works on a study's figures too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Math {
+    Abs,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    Sqrt,
+    Exp,
+    Ln,
+    Clamp,
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Signature {
     pub name: &'static str,
@@ -71,19 +76,21 @@ const fn takes(name: &'static str, params: &'static [&'static str], required: us
 
 #[rustfmt::skip]
 pub const BUILTINS: &[(Builtin, Signature)] = &[
-    (Builtin::Abs, takes("abs", &["x"], 1, "The size of a number, without its sign.")),
+    (Builtin::Math(Math::Abs), takes("abs", &["x"], 1, "The size of a number, without its sign.")),
     (Builtin::Min, takes("min", &["list", "..."], 1,
         "The lowest of several values, of a list's items, or of a roll's dice.")),
     (Builtin::Max, takes("max", &["list", "..."], 1,
         "The highest of several values, of a list's items, or of a roll's dice.")),
-    (Builtin::Clamp, takes("clamp", &["x", "low", "high"], 3, "`x`, but no less than `low` and no more than `high`.")),
-    (Builtin::Sqrt, takes("sqrt", &["x"], 1, "The square root.")),
-    (Builtin::Exp, takes("exp", &["x"], 1, "The number e to the power of `x`.")),
-    (Builtin::Ln, takes("ln", &["x"], 1, "The natural logarithm.")),
-    (Builtin::Floor, takes("floor", &["x"], 1, "Rounds down.")),
-    (Builtin::Ceil, takes("ceil", &["x"], 1, "Rounds up.")),
-    (Builtin::Round, takes("round", &["x"], 1, "Rounds to the nearest whole number, and halves away from zero.")),
-    (Builtin::Trunc, takes("trunc", &["x"], 1, "Rounds towards zero.")),
+    (Builtin::Math(Math::Clamp), takes("clamp", &["x", "low", "high"], 3,
+        "`x`, but no less than `low` and no more than `high`.")),
+    (Builtin::Math(Math::Sqrt), takes("sqrt", &["x"], 1, "The square root.")),
+    (Builtin::Math(Math::Exp), takes("exp", &["x"], 1, "The number e to the power of `x`.")),
+    (Builtin::Math(Math::Ln), takes("ln", &["x"], 1, "The natural logarithm.")),
+    (Builtin::Math(Math::Floor), takes("floor", &["x"], 1, "Rounds down.")),
+    (Builtin::Math(Math::Ceil), takes("ceil", &["x"], 1, "Rounds up.")),
+    (Builtin::Math(Math::Round), takes("round", &["x"], 1,
+        "Rounds to the nearest whole number, and halves away from zero.")),
+    (Builtin::Math(Math::Trunc), takes("trunc", &["x"], 1, "Rounds towards zero.")),
     (Builtin::Len, takes("len", &["list"], 1, "How many items, dice or cards there are.")),
     (Builtin::Sum, takes("sum", &["list"], 1, "The total of a list or a roll.")),
     (Builtin::Count, takes("count", &["tests"], 1, "How many dice or items pass a test, as in `count(5d10 >= 8)`.")),
@@ -151,28 +158,44 @@ impl Builtin {
         BUILTINS.iter().find(|(builtin, _)| *builtin == self).map_or("", |(_, signature)| signature.name)
     }
 
+    fn effect(self) -> Effect {
+        use Builtin::*;
+        match self {
+            Math(_) | Min | Max | Len | Sum | Count | Any | All | Argmin | Argmax | Sorted | Argsort | Best => {
+                Effect::None
+            }
+            Join | Copy | Copies | Blank | Highest | Lowest | Pool | Deck => Effect::None,
+            Roll | Chance | Pick | Uniform | Normal | Shuffled => Effect::Rolls,
+            Put | Take | Remove | PutTop | PutBottom | Shuffle => Effect::Changes,
+            Draw | Peek => Effect::RollsAndChanges,
+            Choose | Oppose | AtOnce => Effect::Decides,
+        }
+    }
+
     /// Whether it changes a deck or a list, so that a call is worth making when nothing reads its result.
     pub fn changes(self) -> bool {
-        use Builtin::*;
-        self.needs_order() || matches!(self, Draw | Put | Take | Shuffle | Remove)
-    }
-
-    pub fn needs_order(self) -> bool {
-        matches!(self, Builtin::Peek | Builtin::PutTop | Builtin::PutBottom)
-    }
-
-    /// Those of its `args` that it changes. A deck that is put into another is left empty.
-    pub fn changed(self, args: &[Expr]) -> impl Iterator<Item = &Expr> {
-        let is_changed = |(at, arg): &(usize, &Expr)| *at == 0 || matches!(arg.kind, Kind::Deck(..));
-        args.iter().filter(move |_| self.changes()).enumerate().filter(is_changed).map(|(_, arg)| arg)
+        matches!(self.effect(), Effect::Changes | Effect::RollsAndChanges)
     }
 
     pub fn decides(self) -> bool {
-        matches!(self, Builtin::Choose | Builtin::Oppose | Builtin::AtOnce)
+        matches!(self.effect(), Effect::Decides)
     }
 
     pub fn rolls(self) -> bool {
-        use Builtin::*;
-        self.decides() || matches!(self, Roll | Chance | Pick | Uniform | Normal | Draw | Peek | Shuffled)
+        matches!(self.effect(), Effect::Rolls | Effect::RollsAndChanges | Effect::Decides)
     }
+
+    /// Whether a deck must keep track of its top and its bottom for this.
+    pub fn needs_order(self) -> bool {
+        matches!(self, Builtin::Peek | Builtin::PutTop | Builtin::PutBottom)
+    }
+}
+
+/// What a call does beside giving a value.
+enum Effect {
+    None,
+    Rolls,
+    Changes,
+    RollsAndChanges,
+    Decides,
 }

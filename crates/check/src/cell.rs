@@ -6,33 +6,11 @@ use std::sync::Arc;
 use oddsmith_syntax::ast::Name;
 use oddsmith_tables::{plain_spelling, says_none};
 
+use crate::constant::{Held, Refusal};
 use crate::{Constant, ITEM_LIMIT, Kind, Type};
 
 /// Between the items of a list in one cell.
 pub const SEPARATORS: [char; 7] = [',', ';', '/', '|', '，', '；', '、'];
-
-/// Why a cell cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Refusal {
-    pub message: Name,
-    pub fix: Name,
-}
-
-/// A cell with no value of its own.
-#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Gap {
-    pub refusal: Refusal,
-    pub holds: Held,
-}
-
-#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Held {
-    Nothing,
-    /// Text that is out of place in its column, such as `1-2` among numbers. A [`Reading`] may still make sense of it.
-    Text(Name),
-    /// Such as the error of a formula.
-    Unknown,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reading {
@@ -83,12 +61,6 @@ pub fn numbers(text: &str) -> Option<std::ops::RangeInclusive<i64>> {
     let ends = |(low, high)| Some(whole(low)?..=whole(high)?);
     let range = whole(text).map(|only| only..=only).or_else(|| text.split_once(['-', '–']).and_then(ends))?;
     (0..ITEM_LIMIT).contains(&(range.end() - range.start())).then_some(range)
-}
-
-impl Gap {
-    pub fn is_empty(&self) -> bool {
-        self.holds == Held::Nothing
-    }
 }
 
 impl Constant {

@@ -9,8 +9,9 @@ use num_rational::Ratio;
 use oddsmith_program::{Format, Operand, Shown, from_real, tidy};
 use oddsmith_syntax::ast::Name;
 
-use crate::GlobalId;
-use crate::cell::Gap;
+/// One declaration of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(pub u32);
 
 /// It shows as the designer writes it, but a label has no quotes and a record goes by its first field.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,6 +34,35 @@ pub enum Constant {
     Pool(Arc<Vec<Number>>),
     /// Lowest first.
     Deck(Arc<Vec<Constant>>),
+}
+
+/// Why a cell cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Refusal {
+    pub message: Name,
+    pub fix: Name,
+}
+
+/// A cell with no value of its own.
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Gap {
+    pub refusal: Refusal,
+    pub holds: Held,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Held {
+    Nothing,
+    /// Text that is out of place in its column, such as `1-2` among numbers. A [`Reading`](crate::Reading) may still make sense of it.
+    Text(Name),
+    /// Such as the error of a formula.
+    Unknown,
+}
+
+impl Gap {
+    pub fn is_empty(&self) -> bool {
+        self.holds == Held::Nothing
+    }
 }
 
 /// The fields of the record that stands for a deck, in a scenario that looks at the top or the bottom of any.

@@ -7,9 +7,10 @@ use crate::{Constant, Order, Type};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Kind {
-    /// No value ever gets here: the item of a list that stays empty, or what follows a `return` or a mistake.
+    /// No value ever gets here: the item of a list that stays empty, or what follows a `return` or a mistake. It joins
+    /// with every kind, so that one mistake causes no more.
     #[default]
-    Never,
+    Bottom,
     /// What a statement gives.
     Nothing,
     Number,
@@ -56,7 +57,7 @@ impl Kind {
         match self {
             Self::List(item, _) | Self::Deck(item, _) => Some((**item).clone()),
             Self::Range { .. } | Self::Pool { .. } => Some(Self::Number),
-            Self::Never => Some(Self::Never),
+            Self::Bottom => Some(Self::Bottom),
             _ => None,
         }
     }
@@ -105,7 +106,7 @@ impl Kind {
     pub fn join(&self, other: &Kind) -> Option<Kind> {
         use Kind::*;
         Some(match (self, other) {
-            (Never, only) | (only, Never) => only.clone(),
+            (Bottom, only) | (only, Bottom) => only.clone(),
             _ if self == other => self.clone(),
             (Label { .. }, Label { .. }) => Label { open: true },
             (Pool { .. }, Pool { .. }) => Pool { several: true },
@@ -164,11 +165,11 @@ impl Kind {
 
 impl Constant {
     pub fn kind(&self) -> Kind {
-        let items = || self.parts().iter().fold(Kind::Never, |kind, item| kind.mix(&item.kind()));
+        let items = || self.parts().iter().fold(Kind::Bottom, |kind, item| kind.mix(&item.kind()));
         match self {
             Self::Nothing => Kind::Nothing,
             // Reading it is an error, so it has no kind to clash with.
-            Self::Blank(_) => Kind::Never,
+            Self::Blank(_) => Kind::Bottom,
             Self::Number(_) => Kind::Number,
             Self::Unreached => Kind::Unreached,
             Self::Truth(_) => Kind::Truth,
@@ -187,7 +188,7 @@ impl Constant {
 impl Display for Kind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Never => out.write_str("an empty cell"),
+            Self::Bottom => out.write_str("an empty cell"),
             Self::Nothing => out.write_str("nothing"),
             Self::Number => out.write_str("a number"),
             Self::Unreached => out.write_str("`never`"),

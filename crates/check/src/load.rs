@@ -8,30 +8,12 @@ use oddsmith_syntax::{Diagnostic, FileId, Sources, Span, ast};
 
 use crate::module::{MAIN, Modules};
 use crate::table::Table;
-use crate::{GlobalId, forks};
+use crate::{Files, GlobalId, forks};
 
+/// Hundreds of times a real scenario, and well inside the 32 bits of a span.
 const TEXT_LIMIT: usize = 4 << 20;
+/// Rule sets that each use another twice would double in number at each level.
 const RULE_SET_LIMIT: usize = 200;
-
-/// How a scenario reaches files.
-pub trait Files {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
-    /// The built-in rule sets, each with its name and its text.
-    fn rule_sets(&self) -> &[(&str, &str)];
-}
-
-/// For a scenario that stands alone.
-pub struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-
-    fn rule_sets(&self) -> &[(&str, &str)] {
-        &[]
-    }
-}
 
 pub struct Loader<'f> {
     files: &'f dyn Files,

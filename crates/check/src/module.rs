@@ -10,14 +10,10 @@ use rustc_hash::FxHashMap;
 use crate::builtin::{self, Signature};
 use crate::foreign;
 use crate::table::Table;
-use crate::{Builtin, Constant, Type};
+use crate::{Builtin, Constant, GlobalId, Type};
 
 /// The scenario's own file. Rule sets follow.
 pub const MAIN: usize = 0;
-
-/// One declaration of one file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct GlobalId(pub u32);
 
 #[derive(Debug, Default)]
 pub struct Module {

@@ -1,4 +1,8 @@
 //! Where a value can have come from, which decides whether a change to it lands.
+//!
+//! This is a may-alias analysis on access paths: a variable and then fields, with all the items of a list counted as
+//! one. After `var target = if d2 == 1 { foes[1] } else { boss }`, the origins of `target` are `foes[_]` and `boss`, so
+//! `target.hp -= 1` may write either. Had `boss` been a `let`, its source would be a [`Lock`], and the write an error.
 
 use oddsmith_syntax::Span;
 use oddsmith_syntax::ast::Name;

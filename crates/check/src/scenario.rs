@@ -12,7 +12,7 @@ use crate::survey::Survey;
 use crate::tree::Tree;
 use crate::{Files, NoFiles, reading};
 
-/// The most mistakes that are reported at once.
+/// The most mistakes that are reported at once: about a screenful, and later ones often follow from the first.
 const ERROR_LIMIT: usize = 10;
 
 #[derive(Debug)]

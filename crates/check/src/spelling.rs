@@ -7,10 +7,10 @@ use oddsmith_syntax::ast::{Expr, ExprKind};
 pub const SPELT: FileId = FileId(u32::MAX);
 
 /// What is wrong, and the fix.
-type Refusal = (String, String);
+type NotDice = (String, String);
 
 /// What `label` rolls.
-pub fn read(label: &str) -> Result<Expr, Refusal> {
+pub fn read(label: &str) -> Result<Expr, NotDice> {
     let is_parted = label.trim().trim_start_matches('-').contains(['-', '–', '—', '/', ':']);
     if is_parted && label.contains(|it: char| it.is_ascii_digit()) && !label.contains(char::is_alphabetic) {
         let fix =
@@ -34,11 +34,11 @@ pub fn read(label: &str) -> Result<Expr, Refusal> {
     Ok(expr)
 }
 
-fn no_dice(label: &str) -> Refusal {
+fn no_dice(label: &str) -> NotDice {
     (format!("\"{label}\" does not spell dice"), "write dice and arithmetic, such as \"2d6+4\"".into())
 }
 
-fn target_number(label: &str, number: &str) -> Refusal {
+fn target_number(label: &str, number: &str) -> NotDice {
     (format!("\"{label}\" is a number to reach, and not dice"), format!("write it as {number}, and test d6 >= it"))
 }
 
@@ -51,6 +51,6 @@ pub fn spells_dice(label: &str) -> bool {
 }
 
 /// The message and the fix for rolling a label that has no spelling in the tree.
-pub fn why_not_dice(label: &str) -> Refusal {
+pub fn why_not_dice(label: &str) -> NotDice {
     read(label).err().unwrap_or_else(|| no_dice(label))
 }

@@ -9,9 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use oddsmith_syntax::{Diagnostic, Span};
 
 use crate::origin::Path;
-use crate::tree::{Action, Binding, Block, Expr, Holds, Node, Stmt, Tree};
+use crate::tree::{Action, Binding, Block, Expr, Holds, Node, Stmt, Tree, changed};
 use crate::{Builtin, Kind, Origins, VariableId};
 
+/// How many states at a function's entry are each followed whole, which is the more exact. It bounds the
+/// times that a function's body is gone through in that way.
 const MOST_STATES: usize = 16;
 
 /// A change inside `from` leaves `to` stale.
@@ -165,7 +167,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Does `round` any number of times.
+    /// Does `round` any number of times, to a fixed point. The state only grows, so that comes.
     fn repeatedly(&mut self, round: &mut dyn FnMut(&mut Self)) {
         loop {
             let before = self.state.clone();
@@ -234,7 +236,7 @@ impl Analysis<'_> {
             }
             Node::Copy(inner, keeps) if keeps.is_empty() => self.read(inner, true),
             Node::Builtin(Builtin::Deck, cards) => self.read(&cards[0], true),
-            Node::Builtin(builtin, args) => builtin.changed(args).for_each(|deck| self.write(deck, None, false)),
+            Node::Builtin(builtin, args) => changed(*builtin, args).for_each(|deck| self.write(deck, None, false)),
             Node::Compare(..) => expr.children(&mut |side| self.read(side, true)),
             Node::Variable(_) | Node::Field(..) | Node::Item(..) => self.read(expr, false),
             _ => {}

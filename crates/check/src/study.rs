@@ -3,6 +3,7 @@
 use oddsmith_syntax::ast::{Comparison, Name, Operator};
 use oddsmith_syntax::{Diagnostic, Span};
 
+use crate::Math;
 use crate::tree::Expr;
 
 #[derive(Debug, Default)]
@@ -155,17 +156,9 @@ pub enum Function {
     Between,
     /// The first argument equals one of the others.
     Among,
-    Abs,
     Min,
     Max,
-    Clamp,
-    Sqrt,
-    Exp,
-    Ln,
-    Floor,
-    Ceil,
-    Round,
-    Trunc,
+    Math(Math),
 }
 
 /// `max(figure for param in values if test)` and its like.

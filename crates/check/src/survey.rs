@@ -98,7 +98,7 @@ impl Survey {
         let id = *self.metric_ids.entry(name.name.clone()).or_insert(self.metrics.len());
         if id == self.metrics.len() {
             let (keys, description) = (keys.iter().map(|key| key.span).collect(), String::new());
-            let (name, span, kind) = (name.name.clone(), name.span, Kind::Never);
+            let (name, span, kind) = (name.name.clone(), name.span, Kind::Bottom);
             self.metrics.push(Metric { name, title: None, description, recording: *recording, kind, keys, span });
         }
         let metric = &mut self.metrics[id];

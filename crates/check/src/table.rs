@@ -6,7 +6,8 @@ use oddsmith_syntax::ast::{Name, Ratio};
 use oddsmith_syntax::{Diagnostic, Span};
 use oddsmith_tables::{Cell, Flaw, TableError};
 
-use crate::cell::{self, Gap, Held, Refusal};
+use crate::cell;
+use crate::constant::{Gap, Held, Refusal};
 use crate::{Constant, GlobalId, ITEM_LIMIT, Number, Type};
 
 #[derive(Debug)]

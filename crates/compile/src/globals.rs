@@ -251,10 +251,10 @@ fn explain(tree: &Tree, halt: Halt, span: Span) -> Diagnostic {
         Halt::Variable(variable, site) => site
             .error(format!("this is worked out before any trial, so it cannot use `{}`", tree.variable(variable).name))
             .help("pass it to the function as an argument, or make it a const"),
-        Halt::Tired(Some(site)) => site
+        Halt::OutOfFuel(Some(site)) => site
             .error("this loop is worked out before any roll, and it goes on too long for that")
             .help("check that something inside it changes what its condition reads"),
-        Halt::Tired(None) => {
+        Halt::OutOfFuel(None) => {
             Diagnostic::new(span, "this is worked out before any roll, and it goes on too long for that")
                 .help("call a function from one loop, and not many times over from other functions")
         }

@@ -87,6 +87,7 @@ impl Diagnostic {
 
     /// Adds the calls that led here, given outermost first.
     pub fn called_from(self, calls: &[Span]) -> Self {
+        // Each takes a few lines, and the innermost say the most.
         const SHOWN: usize = 8;
         calls.iter().rev().take(SHOWN).fold(self, |error, &call| error.related(call, "reached through this call"))
     }
@@ -133,8 +134,10 @@ fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }
 
-/// The one of `known` that `name` is most likely a slip for.
+/// The one of `known` that `name` is most likely a slip for, by the optimal string alignment distance: a letter
+/// added, dropped or changed, or two swapped. One such slip is allowed in four letters, and three in all.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // The distance takes quadratic time, and a label can be a whole paragraph.
     const LONGEST: usize = 100;
     let lower = name.to_lowercase();
     let allowed = name.chars().count().div_ceil(4).min(3);

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub, Signed};
-use oddsmith_check::{Builtin, Number};
+use oddsmith_check::{Builtin, Math, Number};
 use oddsmith_program::{Binary, Unary, WHOLE_LIMIT, from_real, to_real};
 use oddsmith_syntax::ast::{Operator, Ratio};
 
@@ -94,31 +94,30 @@ pub fn whole(a: Number, count: Count) -> Checked<i64> {
     if (count.least..=count.most).contains(&whole) { Ok(whole) } else { Err(count.outside(a.shown())) }
 }
 
-/// A built-in function that takes numbers and gives one, with no roll.
-pub fn call(builtin: Builtin, args: &[Number]) -> Checked<Number> {
+/// The first of `all` than which none lies further that `way`.
+pub fn extreme(way: Ordering, all: &[Number]) -> Number {
+    all.iter().fold(all[0], |best, &it| if it.order(best) == way { it } else { best })
+}
+
+pub fn math(function: Math, args: &[Number]) -> Checked<Number> {
     let (x, is_negative) = (args[0], order(args[0], ZERO).is_lt());
     let signed = |size: Number| if is_negative { negate(size) } else { Ok(size) };
     let real = |op: Unary| match to_real(op.apply(bits(x))) {
         result if result.is_finite() => Ok(Number::Real(result)),
-        _ => Err(complaint::no_finite_call(builtin.name(), x.shown())),
+        _ => Err(complaint::no_finite_call(Builtin::Math(function).name(), x.shown())),
     };
-    let extreme = |sign: Ordering, all: &[Number]| {
-        all.iter().fold(all[0], |best, &it| if it.order(best) == sign { it } else { best })
-    };
-    match builtin {
-        Builtin::Floor => floor(x),
-        Builtin::Ceil => negate(floor(negate(x)?)?),
-        Builtin::Trunc => signed(floor(signed(x)?)?),
-        Builtin::Round => signed(floor(apply(Operator::Add, signed(x)?, Number::from_ratio(Ratio::new(1, 2)))?)?),
-        Builtin::Sqrt => real(Unary::Sqrt),
-        Builtin::Exp => real(Unary::Exp),
-        Builtin::Ln => real(Unary::Ln),
-        Builtin::Min => Ok(extreme(Ordering::Less, args)),
-        Builtin::Max => Ok(extreme(Ordering::Greater, args)),
-        Builtin::Clamp if order(args[1], args[2]).is_gt() => {
+    match function {
+        Math::Floor => floor(x),
+        Math::Ceil => negate(floor(negate(x)?)?),
+        Math::Trunc => signed(floor(signed(x)?)?),
+        Math::Round => signed(floor(apply(Operator::Add, signed(x)?, Number::from_ratio(Ratio::new(1, 2)))?)?),
+        Math::Sqrt => real(Unary::Sqrt),
+        Math::Exp => real(Unary::Exp),
+        Math::Ln => real(Unary::Ln),
+        Math::Clamp if order(args[1], args[2]).is_gt() => {
             Err(complaint::backward_clamp(args[1].shown(), args[2].shown()))
         }
-        Builtin::Clamp => Ok(extreme(Ordering::Less, &[extreme(Ordering::Greater, &args[..2]), args[2]])),
-        _ => signed(x),
+        Math::Clamp => Ok(extreme(Ordering::Less, &[extreme(Ordering::Greater, &args[..2]), args[2]])),
+        Math::Abs => signed(x),
     }
 }

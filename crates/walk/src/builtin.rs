@@ -95,7 +95,10 @@ fn pure(builtin: Builtin, args: &[Constant]) -> Checked<Constant> {
         (Builtin::Min, [first @ Constant::Enum(..), ..]) => {
             args.iter().min_by(|a, b| a.order(b)).unwrap_or(first).clone()
         }
-        _ => arithmetic::call(builtin, &numbers(args)?)?.into(),
+        (Builtin::Max, _) => arithmetic::extreme(Ordering::Greater, &numbers(args)?).into(),
+        (Builtin::Min, _) => arithmetic::extreme(Ordering::Less, &numbers(args)?).into(),
+        (Builtin::Math(function), _) => arithmetic::math(function, &numbers(args)?)?.into(),
+        _ => unreachable!("{builtin:?} of {args:?} needs its meaning here"),
     })
 }
 

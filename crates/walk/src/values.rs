@@ -34,7 +34,7 @@ pub fn is_of(value: &Constant, kind: &Kind) -> bool {
 
 pub fn convert(value: Constant, kind: &Kind) -> Checked<Constant> {
     Ok(match (&value, kind) {
-        (_, Kind::Never | Kind::Nothing) => value,
+        (_, Kind::Bottom | Kind::Nothing) => value,
         _ if is_of(&value, kind) => value,
         (_, Kind::Number) | (Constant::Pool(_), Kind::Mixed(_)) => number(&value)?.into(),
         (_, Kind::Pool { .. }) => Constant::Pool(vec![number(&value)?].into()),

@@ -1,6 +1,6 @@
 //! The state of a walk.
 
-use oddsmith_check::tree::{Block, Claim, Expr, Holds, Tree};
+use oddsmith_check::tree::{Holds, Tree};
 use oddsmith_check::{Constant, DEPTH_LIMIT, GlobalId, SPELT, VariableId};
 use oddsmith_program::{Blame, Failure, Fault, ROUND_LIMIT, Site};
 use oddsmith_syntax::Span;
@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::arithmetic::Checked;
 use crate::complaint::{self, Complaint};
 use crate::place::{Flag, Place, Value};
+
+/// The checker holds the text to its limit, but the tree spells out copies and conversions, which deepens it.
+const DEEPEST: usize = 4 * DEPTH_LIMIT;
 
 /// What lies outside a walk.
 pub trait World {
@@ -40,7 +43,7 @@ pub enum Halt {
     Record(Site),
     Variable(VariableId, Site),
     /// It has used up its steps. With the outermost loop, if it was in one.
-    Tired(Option<Site>),
+    OutOfFuel(Option<Site>),
 }
 
 /// Why a block ended early.
@@ -84,19 +87,6 @@ impl<'a> Walker<'a> {
         Self { tree, world, steps, depth: 0, span, calls, variables, loops, rounds: 0 }
     }
 
-    pub fn value(&mut self, expr: &Expr) -> Result<Constant, Halt> {
-        halted(crate::expr::constant(self, expr))
-    }
-
-    pub fn run(&mut self, block: &Block) -> Result<(), Halt> {
-        halted(crate::stmt::block(self, block).map(drop))
-    }
-
-    /// Its message, if it is false.
-    pub fn unmet(&mut self, claim: &Claim) -> Result<Option<String>, Halt> {
-        halted(crate::stmt::unmet(self, claim))
-    }
-
     pub(crate) fn site(&self) -> Site {
         Site { span: self.span, calls: self.calls.as_slice().into() }
     }
@@ -111,8 +101,8 @@ impl<'a> Walker<'a> {
     }
 
     pub(crate) fn spend(&mut self, steps: usize) -> Walked<()> {
-        let tired = || Halt::Tired(self.loops.first().map(|(site, _)| site.clone()));
-        self.steps = self.steps.checked_sub(steps as u64).ok_or_else(tired)?;
+        let spent = || Halt::OutOfFuel(self.loops.first().map(|(site, _)| site.clone()));
+        self.steps = self.steps.checked_sub(steps as u64).ok_or_else(spent)?;
         Ok(())
     }
 
@@ -122,7 +112,7 @@ impl<'a> Walker<'a> {
         let outer = self.span;
         self.span = if span.file == SPELT { outer } else { span };
         self.depth += 1;
-        let done = if self.depth < 4 * DEPTH_LIMIT { work(self) } else { self.sound(Err(complaint::too_deep())) };
+        let done = if self.depth < DEEPEST { work(self) } else { self.sound(Err(complaint::too_deep())) };
         (self.span, self.depth) = (outer, self.depth - 1);
         done
     }
@@ -174,11 +164,4 @@ impl<'a> Walker<'a> {
                 .ok_or_else(|| Halt::Variable(variable, self.site()).into()),
         }
     }
-}
-
-fn halted<T>(walked: Walked<T>) -> Result<T, Halt> {
-    walked.map_err(|stop| match stop {
-        Stop::Halt(halt) => *halt,
-        _ => Halt::Tired(None),
-    })
 }

@@ -12,7 +12,7 @@ use crate::survey::Survey;
 use crate::tree::{Definition, Expr, Global, Node, Tree};
 use crate::{GlobalId, Kind, Origins, VariableId};
 
-/// How many lists deep a value may be.
+/// How many lists deep a value may be. `xs = [xs]` deepens a kind on every pass, so without a limit none would be last.
 const NESTING_LIMIT: usize = 20;
 
 pub struct Context<'a> {

@@ -6,11 +6,11 @@ use oddsmith_syntax::Span;
 use oddsmith_syntax::ast::Name;
 use rustc_hash::FxHashMap;
 
-use super::house::HouseRule;
 use crate::tree::{Holds, Variable};
 use crate::{GlobalId, Kind, Origins, VariableId};
 
-/// How many ways of calling one function are told apart by the origins of the arguments alone.
+/// How many ways of calling one function are told apart by the origins of the arguments alone. Past it they
+/// are [widened](Facts::widened), which is sound but less exact, so it lies above the calls that anyone writes out.
 const MOST_ORIGINS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,7 @@ pub enum Subject {
     Metric(usize, usize),
 }
 
+/// Stands for a [`Signature`]. The default is outside any function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Instance(usize);
 
@@ -46,6 +47,15 @@ pub struct Fact {
     pub word: Option<Span>,
 }
 
+/// A function that is set to another.
+#[derive(Clone, Copy, PartialEq)]
+pub struct HouseRule {
+    pub rule: GlobalId,
+    pub replacement: GlobalId,
+    /// Where it is first set.
+    pub span: Span,
+}
+
 /// The kinds of things by where they stand, over all the ways that their functions are called.
 pub type Seen = FxHashMap<Span, Kind>;
 
@@ -56,7 +66,7 @@ pub struct Facts {
     changed_at: Option<Span>,
     instances: FxHashMap<Signature, Instance>,
     /// By signature without its origins: how many there are, and the union of those that came too late for their own.
-    families: FxHashMap<Signature, (usize, Signature)>,
+    widenings: FxHashMap<Signature, (usize, Signature)>,
     house_rules: Vec<HouseRule>,
     pub variables: Vec<Variable>,
     variable_ids: FxHashMap<(Span, Name), VariableId>,
@@ -70,7 +80,7 @@ impl Facts {
     }
 
     pub fn see(&mut self, span: Span, kind: &Kind) {
-        if let Some(seen) = self.seen.as_mut().filter(|_| !matches!(kind, Kind::Never | Kind::Nothing)) {
+        if let Some(seen) = self.seen.as_mut().filter(|_| !matches!(kind, Kind::Bottom | Kind::Nothing)) {
             seen.entry(span).and_modify(|all| *all = all.mix(kind)).or_insert_with(|| kind.clone());
         }
     }
@@ -111,7 +121,7 @@ impl Facts {
 
     /// For a caller that only goes on to change it.
     pub fn peek(&self, subject: Subject) -> Kind {
-        self.facts.get(&subject).map_or(Kind::Never, |(fact, _)| fact.kind.clone())
+        self.facts.get(&subject).map_or(Kind::Bottom, |(fact, _)| fact.kind.clone())
     }
 
     pub fn change(&mut self, subject: Subject, span: Span, change: impl FnOnce(&mut Fact)) {
@@ -141,9 +151,9 @@ impl Facts {
         if self.instances.contains_key(&signature) {
             return signature;
         }
-        let mut family = signature.clone();
-        family.args.iter_mut().flatten().for_each(|(_, origins, _)| *origins = Origins::default());
-        let (count, widest) = self.families.entry(family).or_insert_with(|| (0, signature.clone()));
+        let mut stripped = signature.clone();
+        stripped.args.iter_mut().flatten().for_each(|(_, origins, _)| *origins = Origins::default());
+        let (count, widest) = self.widenings.entry(stripped).or_insert_with(|| (0, signature.clone()));
         *count += 1;
         if *count <= MOST_ORIGINS {
             *widest = signature;

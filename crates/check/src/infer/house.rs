@@ -7,6 +7,7 @@ use oddsmith_syntax::ast::{self, Declared, ExprKind, Function, Ident};
 use oddsmith_syntax::{Diagnostic, Span};
 
 use super::context::Context;
+use super::facts::HouseRule;
 use super::rules::convert;
 use crate::module::{MAIN, Meaning};
 use crate::tree::{Definition, Expr, Node, Param};
@@ -14,14 +15,6 @@ use crate::{Constant, GlobalId, Kind};
 
 /// The value of the param while no house rule is in force.
 const AS_WRITTEN: &str = "as written";
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct HouseRule {
-    pub rule: GlobalId,
-    pub replacement: GlobalId,
-    /// Where it is first set.
-    pub span: Span,
-}
 
 /// The function that a setting of `name` replaces, if it sets no param. `value` is what it is set to, or a list of those.
 pub fn rule_named(

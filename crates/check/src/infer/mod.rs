@@ -1,8 +1,11 @@
 //! From the syntax of a scenario to its typed tree.
 //!
-//! Each function is checked once for each way that it is called. A kind that is learnt late, such as the items of a
-//! list that starts empty, goes into the [`facts`], and the whole scenario is checked again until they stand still.
-//! Only the last pass's tree and mistakes count.
+//! This is type inference by iteration to a fixed point. A [`Kind`] is a type, and the kinds form a lattice above
+//! `Kind::Bottom`. A kind that is learnt late is joined into the [`facts`], and if the pass had read that
+//! fact already, the whole scenario is checked again. Only the last pass's tree and mistakes count.
+//!
+//! In `var xs = []; let first = xs[1]; put(xs, Foe())`, the first pass finds nothing known of `first`, and then that
+//! `xs` holds Foes. The second finds that `first` is a Foe, and changes nothing that it had read.
 //!
 //! `rules` says what each construct makes of parts that have been checked. `body` walks the text and applies them.
 
@@ -39,7 +42,7 @@ pub struct Asked {
 }
 
 pub fn check(sources: &Sources, modules: &Modules, survey: &Survey, asked: &Asked) -> (Tree, Vec<Diagnostic>) {
-    let (tree, mut errors) = settle(sources, modules, survey, asked, &mut Facts::default());
+    let (tree, mut errors) = fixed_point(sources, modules, survey, asked, &mut Facts::default());
     if errors.is_empty() {
         errors.extend(stale::first_read(&tree));
     }
@@ -49,7 +52,7 @@ pub fn check(sources: &Sources, modules: &Modules, survey: &Survey, asked: &Aske
 /// The tree of text that is being typed, whatever its mistakes, and the kinds that were seen on the way.
 pub fn draft(sources: &Sources, modules: &Modules, survey: &Survey) -> (Tree, Seen) {
     let mut facts = Facts::of_draft();
-    let (tree, _) = settle(sources, modules, survey, &Asked::default(), &mut facts);
+    let (tree, _) = fixed_point(sources, modules, survey, &Asked::default(), &mut facts);
     facts.see_variables();
     for id in modules.ids() {
         facts.see(tree.global(id).span, &facts.peek(Subject::Global(id)));
@@ -57,7 +60,7 @@ pub fn draft(sources: &Sources, modules: &Modules, survey: &Survey) -> (Tree, Se
     (tree, facts.seen.unwrap_or_default())
 }
 
-fn settle(
+fn fixed_point(
     sources: &Sources,
     modules: &Modules,
     survey: &Survey,
@@ -128,7 +131,7 @@ fn goal(cx: &mut Context, play: &ast::Play) -> Option<Goal> {
     } else if kind.can_be_never() {
         let fix = "record a test, such as days <= 30, or give `never` a number";
         cx.error(play.span, "the goal needs a mean, and what can be `never` has none", fix);
-    } else if !matches!(kind, Kind::Number | Kind::Truth | Kind::Never) {
+    } else if !matches!(kind, Kind::Number | Kind::Truth | Kind::Bottom) {
         cx.error(
             play.span,
             "the goal needs a mean, so it is a number or a test",

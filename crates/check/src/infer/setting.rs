@@ -55,7 +55,7 @@ pub fn settings(cx: &mut Context, param: &ast::Expr, values: &ast::Expr) -> Sett
         ExprKind::List(items) => {
             lists::list(items.iter().map(|item| one(cx, MAIN, &param, item)).collect(), values.span)
         }
-        _ => match written(cx, MAIN, &Kind::Never, values) {
+        _ => match written(cx, MAIN, &Kind::Bottom, values) {
             list @ Expr { kind: Kind::List(..) | Kind::Range { .. }, .. } => {
                 admit(cx, &param, &Expr { kind: list.kind.item().unwrap_or_default(), ..list.clone() });
                 list

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::study::{Setting, Studies};
 use crate::{Builtin, Constant, GlobalId, Kind, Number, Origins, Reading, Type, VariableId};
+pub(crate) use parts::changed;
 
 #[derive(Debug, Default)]
 pub struct Tree {

@@ -3,7 +3,7 @@
 use oddsmith_syntax::Span;
 
 use super::{Action, Block, Claim, Clause, Effects, Expr, Faces, Generator, Holds, Node, Part, Stmt};
-use crate::{GlobalId, Kind, Origins, VariableId};
+use crate::{Builtin, GlobalId, Kind, Origins, VariableId};
 
 impl Expr {
     /// A fresh value, with the effects of its parts and its own.
@@ -17,7 +17,7 @@ impl Expr {
             Node::Builtin(builtin, args) => {
                 (effects.rolls, effects.decides) =
                     (effects.rolls || builtin.rolls(), effects.decides || builtin.decides());
-                builtin.changed(args).for_each(|changed| effects.write(changed.origins.roots()));
+                changed(*builtin, args).for_each(|arg| effects.write(arg.origins.roots()));
             }
             _ => {}
         }
@@ -26,7 +26,7 @@ impl Expr {
     }
 
     pub(crate) fn broken(span: Span) -> Self {
-        Self::new(Node::Broken, Kind::Never, span)
+        Self::new(Node::Broken, Kind::Bottom, span)
     }
 
     pub(crate) fn from(self, origins: Origins) -> Self {
@@ -190,4 +190,10 @@ impl Stmt {
 
 fn holes(parts: &[Part]) -> impl Iterator<Item = &Expr> {
     parts.iter().filter_map(|part| if let Part::Hole(expr) = part { Some(expr) } else { None })
+}
+
+/// Those of its `args` that `builtin` changes. A deck that is put into another is left empty.
+pub(crate) fn changed(builtin: Builtin, args: &[Expr]) -> impl Iterator<Item = &Expr> {
+    let is_changed = |(at, arg): &(usize, &Expr)| *at == 0 || matches!(arg.kind, Kind::Deck(..));
+    args.iter().filter(move |_| builtin.changes()).enumerate().filter(is_changed).map(|(_, arg)| arg)
 }

@@ -1,5 +1,6 @@
 //! The value of a formula, and what the language's operators do to it.
 
+use oddsmith_check::Math;
 use oddsmith_check::study::Function;
 use oddsmith_program::tidy;
 use oddsmith_results::{Basis, Figure, Name, Search};
@@ -197,17 +198,17 @@ pub fn call(function: Function, args: &[Reading], caution: f64) -> Reading {
             let never = Reading { number: Some(Uncertain::exact(0.0)), unit: Unit::Truth, ..Reading::UNKNOWN };
             rest.iter().fold(never, |any, item| any.apply(Operator::Or, &test(Comparison::Equal, item)))
         }
-        Function::Abs => unary(&|a| Some(size(a))),
+        Function::Math(Math::Abs) => unary(&|a| Some(size(a))),
         Function::Min => rest.iter().fold(first.clone(), |a, b| pick(&a, b, f64::min)),
         Function::Max => rest.iter().fold(first.clone(), |a, b| pick(&a, b, f64::max)),
-        Function::Clamp => pick(&pick(first, &rest[0], f64::max), &rest[1], f64::min),
-        Function::Sqrt => smooth(f64::sqrt),
-        Function::Exp => smooth(libm::exp),
-        Function::Ln => smooth(libm::log),
-        Function::Floor => rounded(f64::floor),
-        Function::Ceil => rounded(f64::ceil),
-        Function::Round => rounded(f64::round),
-        Function::Trunc => rounded(f64::trunc),
+        Function::Math(Math::Clamp) => pick(&pick(first, &rest[0], f64::max), &rest[1], f64::min),
+        Function::Math(Math::Sqrt) => smooth(f64::sqrt),
+        Function::Math(Math::Exp) => smooth(libm::exp),
+        Function::Math(Math::Ln) => smooth(libm::log),
+        Function::Math(Math::Floor) => rounded(f64::floor),
+        Function::Math(Math::Ceil) => rounded(f64::ceil),
+        Function::Math(Math::Round) => rounded(f64::round),
+        Function::Math(Math::Trunc) => rounded(f64::trunc),
     }
 }
 

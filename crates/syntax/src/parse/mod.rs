@@ -22,7 +22,9 @@ use crate::lex::{self, Kind, Token};
 use crate::{Diagnostic, FileId, Span, foreign};
 use recover::Mending;
 
+/// Bounds the recursion, here and in all that walks the tree.
 const NESTING_LIMIT: usize = 200;
+/// Past this the text is hardly a scenario, and the rest is skipped, since each recovery may scan to its end.
 const ERROR_LIMIT: usize = 50;
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;

@@ -93,7 +93,7 @@ impl<'t> Twin<'t> {
                 path[rolled - 1]
             };
             match self.trial(&mut roll, &mut steps) {
-                Err(Halt::Tired(_)) => return None,
+                Err(Halt::OutOfFuel(_)) => return None,
                 ended => outcomes.push((chance, ended)),
             }
         }

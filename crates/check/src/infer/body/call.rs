@@ -1,4 +1,5 @@
-//! Calls. A function is checked once for each way that it is called.
+//! Calls. A function is checked once for each way that it is called, as in Agesen's Cartesian product
+//! algorithm (1995). Each further call of that sort reuses its summary: what it reads, changes and gives.
 
 use oddsmith_syntax::ast::{self, Arg, Declared, ExprKind, Ident, StmtKind};
 use oddsmith_syntax::{Diagnostic, Span};
@@ -6,8 +7,7 @@ use oddsmith_syntax::{Diagnostic, Span};
 use super::expr::{counted, out_of_sight, value};
 use super::{declaration, dice, generator, replaced, stmt};
 use crate::infer::context::{Checked, Context};
-use crate::infer::facts::{Instance, Signature};
-use crate::infer::house::HouseRule;
+use crate::infer::facts::{HouseRule, Instance, Signature};
 use crate::infer::rules::convert::{self, carried};
 use crate::infer::rules::places::{as_argument, outliving};
 use crate::infer::rules::{builtins, decks, folds, lists, words};
@@ -17,6 +17,7 @@ use crate::origin::{Lock, Path, Source};
 use crate::tree::{Action, Binding, Block, Effects, Expr, Function, Holds, Node, Stmt};
 use crate::{Builtin, GlobalId, Kind, Origins, VariableId};
 
+/// The ways of calling can double with each level of calls. This stops that while the tree still fits in memory.
 const INSTANCE_LIMIT: usize = 100_000;
 
 pub fn call(cx: &mut Context, within: Option<&Ident>, name: &Ident, args: &[Arg], wanted: bool, span: Span) -> Expr {
@@ -73,7 +74,7 @@ fn of_unchecked(cx: &mut Context, builtin: Builtin, args: &[Arg], places: &[usiz
 
 /// How `param` stands for `value`.
 fn passing(param: &Ident, variable: VariableId, value: &Expr) -> (Kind, Origins, Holds) {
-    let (origins, holds) = match value.kind.has_parts() || value.kind == Kind::Never {
+    let (origins, holds) = match value.kind.has_parts() || value.kind == Kind::Bottom {
         true => as_argument(value, variable),
         false => (Source::Locked(Lock::Argument(param.name.clone())).into(), Holds::Value),
     };
@@ -162,7 +163,7 @@ fn check(cx: &mut Context, instance: Instance, signature: &Signature, function: 
             let default = default.as_ref().map(|default| value(cx, default)).filter(|_| arg.is_none());
             let variable = cx.declare(param, false);
             let passed = arg.clone().or_else(|| default.as_ref().map(|default| passing(param, variable, default)));
-            let (kind, origins, holds) = passed.unwrap_or((Kind::Never, Origins::default(), Holds::Value));
+            let (kind, origins, holds) = passed.unwrap_or((Kind::Bottom, Origins::default(), Holds::Value));
             let grown = Some(cx.facts.peek(cx.subject(variable))).filter(|_| holds == Holds::Argument);
             cx.define(variable, grown.and_then(|grown| kind.join(&grown)).unwrap_or(kind), origins, param.span);
             defaults.extend(
@@ -209,11 +210,11 @@ fn body(cx: &mut Context, function: &ast::Function, wanted: bool) -> (Block, Kin
     let end = last.map_or(function.body.span, |last| last.span);
     // A loop that looks for something may be sure to find it.
     if kind == Kind::Nothing && is_search && results.iter().any(|(kind, ..)| *kind != Kind::Nothing) {
-        (body.value, kind) = (Some(Expr::new(Node::NoResult, Kind::Never, end)), Kind::Never);
+        (body.value, kind) = (Some(Expr::new(Node::NoResult, Kind::Bottom, end)), Kind::Bottom);
     }
     body.value = body.value.map(|value| outliving(cx, cx.scope.frame.level, value));
-    let mut origins = body.value.as_ref().filter(|_| kind != Kind::Never).map(carried);
-    for (other, more, span) in results.iter().filter(|(kind, ..)| *kind != Kind::Never) {
+    let mut origins = body.value.as_ref().filter(|_| kind != Kind::Bottom).map(carried);
+    for (other, more, span) in results.iter().filter(|(kind, ..)| *kind != Kind::Bottom) {
         kind = convert::either(cx, &kind, other, if kind == Kind::Nothing { end } else { *span });
         origins = Some(origins.map_or(more.clone(), |origins| origins.union(more)));
     }
@@ -225,7 +226,7 @@ fn apply(cx: &mut Context, checked: &Checked, bindings: &[Binding], span: Span) 
     let summary = &checked.summary;
     summary.widenings.iter().for_each(|(place, kind)| cx.write(place, kind, span));
     for Binding { variable, value, .. } in bindings.iter().filter(|binding| binding.value.origins.lock().is_some()) {
-        if let Some(&changed) = summary.first_writes.get(variable).filter(|_| value.kind != Kind::Never) {
+        if let Some(&changed) = summary.first_writes.get(variable).filter(|_| value.kind != Kind::Bottom) {
             let message = "the function changes this, but it is not a `var`, so the change would be lost";
             let fix = "declare it with `var`; if a copy is meant, write copy(...)";
             cx.report(Diagnostic::new(value.span, message).related(changed, "it is changed here").help(fix));

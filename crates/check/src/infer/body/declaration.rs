@@ -35,7 +35,7 @@ pub fn global(cx: &mut Context, id: GlobalId) {
         }
         (_, Some(of)) if let Some(table) = modules.table(id) => {
             for field in 0..of.members.len() {
-                let cells = table.column(field).map(Constant::kind).filter(|kind| *kind != Kind::Never);
+                let cells = table.column(field).map(Constant::kind).filter(|kind| *kind != Kind::Bottom);
                 let column = cells.reduce(|all, cell| if all == cell { all } else { all.mix(&cell) });
                 _ = cx.widen(Subject::Field(id, field), &column.unwrap_or_default(), span);
             }

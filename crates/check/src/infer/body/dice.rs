@@ -72,7 +72,7 @@ fn listed_faces(cx: &mut Context, count: Option<&ast::Expr>, written: &ast::Expr
     let (faces, is_dice) = match &written.kind {
         // `d[faces]`, with a list in the brackets, has that list's items for faces.
         ExprKind::List(items) if let [only] = &items[..] => match counted(cx, only) {
-            list @ Expr { kind: Kind::List(..) | Kind::Range { .. } | Kind::Deck(..) | Kind::Never, .. } => {
+            list @ Expr { kind: Kind::List(..) | Kind::Range { .. } | Kind::Deck(..) | Kind::Bottom, .. } => {
                 (list, false)
             }
             face => (lists::list(vec![face.clone()], written.span), matches!(face.kind, Kind::Pool { .. })),

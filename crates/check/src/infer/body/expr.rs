@@ -249,8 +249,8 @@ pub fn choice(
         block.value.iter().for_each(|value| kind.clone_from(&value.kind));
     }
     let all = || arms.iter().map(|(_, arm)| arm).chain([&otherwise]);
-    let kind = all().fold(Kind::Never, |kind, (_, next)| convert::either(cx, &kind, next, span));
-    let values = all().filter_map(|(block, _)| block.value.as_ref()).filter(|value| value.kind != Kind::Never);
+    let kind = all().fold(Kind::Bottom, |kind, (_, next)| convert::either(cx, &kind, next, span));
+    let values = all().filter_map(|(block, _)| block.value.as_ref()).filter(|value| value.kind != Kind::Bottom);
     let origins = values.map(convert::carried).reduce(|all, next| all.union(&next)).unwrap_or_else(Origins::default);
     let arms = arms.into_iter().map(|(test, (block, _))| (test, block)).collect();
     Expr::new(Node::If(arms, otherwise.0.into()), kind, span).from(origins)
@@ -259,8 +259,9 @@ pub fn choice(
 fn matching(cx: &mut Context, subject: &ast::Expr, arms: &[Arm], wanted: bool, span: Span) -> Expr {
     let subject = copied(total(value(cx, subject)));
     let (binding, subject) = places::hidden(cx, "(subject)", Holds::Value, subject);
-    let unmatched = Expr::new(Node::Unmatched(subject.clone().into()), Kind::Never, span);
-    let (mut checked, mut otherwise) = (Vec::new(), (Block { stmts: Vec::new(), value: Some(unmatched) }, Kind::Never));
+    let unmatched = Expr::new(Node::Unmatched(subject.clone().into()), Kind::Bottom, span);
+    let (mut checked, mut otherwise) =
+        (Vec::new(), (Block { stmts: Vec::new(), value: Some(unmatched) }, Kind::Bottom));
     for Arm { pattern, body } in arms {
         let Some(pattern) = pattern else {
             otherwise = stmt::block(cx, body, wanted);

@@ -14,12 +14,12 @@ use crate::module::Callee;
 use crate::tree::{Action, Block, Claim, Effects, Expr, Node, Part, Stmt};
 use crate::{Constant, Kind};
 
-/// The most values that the message of a failed claim lists.
+/// The most values that the message of a failed claim lists, so that it stays a line or two.
 const VALUES_SHOWN: usize = 6;
 
 pub const THROWN_AWAY: &str = "this value is worked out and then thrown away";
 
-/// The block, and the kind of its value if that is `wanted`. That is [`Kind::Never`] if no trial gets to its end.
+/// The block, and the kind of its value if that is `wanted`. That is [`Kind::Bottom`] if no trial gets to its end.
 pub fn block(cx: &mut Context, block: &ast::Block, wanted: bool) -> (Block, Kind) {
     cx.scoped(|cx| {
         let (last, before) = match block.stmts.split_last() {
@@ -29,7 +29,8 @@ pub fn block(cx: &mut Context, block: &ast::Block, wanted: bool) -> (Block, Kind
         let (stmts, goes_on) = sequence(cx, before);
         let value =
             last.map(|last| expr::check(cx, last, true)).map(|value| places::outliving(cx, cx.scope.level, value));
-        let kind = if goes_on { value.as_ref().map_or(Kind::Nothing, |value| value.kind.clone()) } else { Kind::Never };
+        let kind =
+            if goes_on { value.as_ref().map_or(Kind::Nothing, |value| value.kind.clone()) } else { Kind::Bottom };
         (Block { stmts, value }, kind)
     })
 }
@@ -97,7 +98,7 @@ fn stmt(cx: &mut Context, stmt: &ast::Stmt, out: &mut Vec<Stmt>) -> bool {
             // What a deck or a list gives has no kind until something is put in it.
             let is_builtin =
                 matches!((&unread.kind, &done.node), (ExprKind::Call { .. }, Node::Builtin(..) | Node::Block(_)));
-            let goes_on = done.kind != Kind::Never || is_builtin;
+            let goes_on = done.kind != Kind::Bottom || is_builtin;
             (Action::Expr(done), goes_on)
         }
     };
@@ -152,7 +153,7 @@ fn returned(cx: &mut Context, given: Option<&ast::Expr>, span: Span) -> Option<E
         given.map(|given| expr::check(cx, given, wanted)).map(|it| places::outliving(cx, cx.scope.frame.level, it));
     cx.scope.frame.word = given.as_ref().and_then(|given| words::written(cx, given)).or(cx.scope.frame.word);
     cx.scope.frame.summary.wastes |=
-        !wanted && given.as_ref().is_some_and(|it| !matches!(it.kind, Kind::Nothing | Kind::Never));
+        !wanted && given.as_ref().is_some_and(|it| !matches!(it.kind, Kind::Nothing | Kind::Bottom));
     let result = given.as_ref().filter(|_| wanted).map(|given| (given.kind.clone(), carried(given), span));
     cx.scope.frame.results.push(result.unwrap_or((Kind::Nothing, Default::default(), span)));
     given
@@ -208,7 +209,7 @@ pub fn claim(cx: &mut Context, claim: &ast::Claim, plain: &str) -> Claim {
     named_in(&claim.test, &mut names);
     for name in names.into_iter().take(VALUES_SHOWN) {
         let (named, _) = cx.quietly(|cx| value(cx, name));
-        let is_plain = !(named.kind.has_parts() || named.kind == Kind::Never || named.is_literal());
+        let is_plain = !(named.kind.has_parts() || named.kind == Kind::Bottom || named.is_literal());
         if is_plain && !shown.contains(&named) {
             parts.push(Part::Text(format!("{}{} is ", if shown.is_empty() { " (" } else { ", " }, cx.text(name.span))));
             parts.push(Part::Hole(named.clone()));

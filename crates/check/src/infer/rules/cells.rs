@@ -34,7 +34,7 @@ fn may_be_text(expr: &Expr) -> bool {
 
 /// `blank(cell)`.
 pub fn blank(cx: &mut Context, cell: Expr, span: Span) -> Expr {
-    if !matches!(cell.node, Node::Field(..)) && cell.kind != Kind::Never {
+    if !matches!(cell.node, Node::Field(..)) && cell.kind != Kind::Bottom {
         let fix = "name the column inside the brackets, as blank(foe.ward); pass a function the whole row";
         return cx.error(cell.span, "only a table's cell can be blank, and this is a value that has been read", fix);
     }
@@ -76,13 +76,13 @@ pub fn tested(cx: &Context, expr: Expr, other: &Kind) -> Expr {
     }
 }
 
-/// `expr` as a list of the `item` kind, if it is a cell. With [`Kind::Never`], its column says what the items are.
+/// `expr` as a list of the `item` kind, if it is a cell. With [`Kind::Bottom`], its column says what the items are.
 pub fn listed(cx: &Context, expr: Expr, item: &Kind) -> Expr {
     let cells = column(cx, &expr);
     let is_text = may_be_text(&expr) && (cells.is_some() || cx.survey.has_cells);
     let texts = || cells.clone().into_iter().flatten().filter_map(Constant::typed).filter(|text| !says_none(text));
     let has_ranges = texts().any(|text| cell::items(text).all(|item| cell::numbers(item).is_some()));
-    let is_unfilled = cells.is_some() && expr.kind == Kind::Never;
+    let is_unfilled = cells.is_some() && expr.kind == Kind::Bottom;
     let has_words = texts().any(|text| text.contains(char::is_alphabetic));
     let item = match item {
         _ if !(is_text || has_ranges || is_unfilled) => return expr,
@@ -96,12 +96,12 @@ pub fn listed(cx: &Context, expr: Expr, item: &Kind) -> Expr {
         }
         Kind::Enum(of) if is_unfilled || can_name(cx, &expr, of) => Item::Value(of.clone()),
         Kind::Number | Kind::Pool { .. } if has_ranges || texts().next().is_none() => Item::Number,
-        Kind::Never if has_ranges && !has_words => Item::Number,
+        Kind::Bottom if has_ranges && !has_words => Item::Number,
         _ => Item::Label(cx.survey.spellings.clone()),
     };
     let list = read(Reading::List(item), expr);
     // With no cell to go by, the items may be of any kind.
-    if is_unfilled && !has_ranges { Expr { kind: Kind::list_of(Kind::Never), ..list } } else { list }
+    if is_unfilled && !has_ranges { Expr { kind: Kind::list_of(Kind::Bottom), ..list } } else { list }
 }
 
 /// A list of cells as numbers, if its column is mostly those. A remark in a row that is left out then stops nothing.

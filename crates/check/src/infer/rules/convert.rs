@@ -25,7 +25,7 @@ pub fn constant(value: Constant, span: Span) -> Expr {
 /// `expr` as `kind`, which the caller knows that it can be.
 pub fn to(expr: Expr, kind: &Kind) -> Expr {
     let converts = match (&expr.kind, kind) {
-        (Kind::Never, _) | (Kind::Pool { .. }, Kind::Pool { .. }) | (Kind::Range { .. }, Kind::Range { .. }) => false,
+        (Kind::Bottom, _) | (Kind::Pool { .. }, Kind::Pool { .. }) | (Kind::Range { .. }, Kind::Range { .. }) => false,
         (Kind::Mixed(_), Kind::Mixed(_)) | (Kind::Deck(..), Kind::Deck(..)) => false,
         (Kind::Pool { .. } | Kind::Range { .. } | Kind::Deck(..) | Kind::Mixed(_), _) => true,
         (Kind::Truth, Kind::Number) | (_, Kind::Pool { .. }) => true,
@@ -91,7 +91,7 @@ pub fn narrowed(expr: Expr, fits: impl Fn(&Kind) -> bool) -> Expr {
 }
 
 pub fn is_numeric(kind: &Kind) -> bool {
-    kind.options().iter().any(|kind| matches!(kind, Kind::Never | Kind::Number | Kind::Pool { .. }))
+    kind.options().iter().any(|kind| matches!(kind, Kind::Bottom | Kind::Number | Kind::Pool { .. }))
 }
 
 pub fn number(cx: &mut Context, expr: Expr) -> Expr {
@@ -122,7 +122,7 @@ pub fn is_ranked(kind: &Kind) -> bool {
 }
 
 pub fn truth(cx: &mut Context, expr: Expr) -> Expr {
-    match expr.kind.options().iter().any(|kind| matches!(kind, Kind::Never | Kind::Truth)) {
+    match expr.kind.options().iter().any(|kind| matches!(kind, Kind::Bottom | Kind::Truth)) {
         true => to(expr, &Kind::Truth),
         false => needed(cx, TRUTH, &expr),
     }
@@ -138,7 +138,7 @@ pub fn cards(expr: Expr) -> Expr {
 /// A list, a range, a pool or a deck, and the kind of its items.
 pub fn items(cx: &mut Context, expr: Expr) -> (Expr, Kind) {
     let expr = cards(narrowed(expr, |kind| kind.item().is_some()));
-    let expr = cells::listed(cx, expr, &Kind::Never);
+    let expr = cells::listed(cx, expr, &Kind::Bottom);
     let broken = match (&expr.kind, expr.kind.item()) {
         (Kind::Range { countable: false }, _) => cx.error(
             expr.span,
@@ -153,7 +153,7 @@ pub fn items(cx: &mut Context, expr: Expr) -> (Expr, Kind) {
         ),
         _ => needed(cx, "a list", &expr),
     };
-    (broken, Kind::Never)
+    (broken, Kind::Bottom)
 }
 
 /// As [`items`], in a plain list.
@@ -240,7 +240,7 @@ pub fn either(cx: &mut Context, a: &Kind, b: &Kind, span: Span) -> Kind {
         }
         _ if let Some(both) = a.blend(b) => both,
         // Nothing says whether its value is wanted.
-        _ if cx.scope.frame.stage == Stage::Uncalled => Kind::Never,
+        _ if cx.scope.frame.stage == Stage::Uncalled => Kind::Bottom,
         (Kind::Nothing, _) | (_, Kind::Nothing) => {
             let message = "this gives a value in some trials, and none in others";
             cx.error(span, message, "add an `else`, and end every branch with a value").kind

@@ -40,7 +40,7 @@ pub fn refuse_dice(cx: &mut Context, dice: &Expr, one: &str) -> Expr {
 /// A deck that is made on the spot gets a variable to be changed in.
 pub fn change(cx: &mut Context, builtin: Builtin, pile: Expr, other: Option<Expr>, span: Span) -> Expr {
     let pile = narrowed(pile, |kind| matches!(kind, Kind::Deck(..)));
-    if !matches!(pile.kind, Kind::Deck(..) | Kind::Never) {
+    if !matches!(pile.kind, Kind::Deck(..) | Kind::Bottom) {
         let wanted = if builtin == Builtin::Remove { "a list" } else { "a deck" };
         let fix = match (builtin, &pile.kind) {
             (Builtin::Remove, _) => "declare one with var list = [1, 2, 3]",
@@ -51,7 +51,7 @@ pub fn change(cx: &mut Context, builtin: Builtin, pile: Expr, other: Option<Expr
         };
         return cx.error(pile.span, format!("{wanted} is needed here, but this is {}", pile.kind), fix);
     }
-    if builtin == Builtin::Remove && pile.kind != Kind::Never {
+    if builtin == Builtin::Remove && pile.kind != Kind::Bottom {
         return cx.error(
             span,
             "a deck has no positions",
@@ -85,10 +85,10 @@ fn looks(builtin: Builtin) -> bool {
 fn of_places(cx: &mut Context, builtin: Builtin, pile: Expr, other: Option<Expr>, span: Span) -> Expr {
     let (places, held) = (changeable(cx, &pile), pile.kind.item().unwrap_or_default());
     let (other, card, kind) = match other {
-        None => (None, Kind::Never, if looks(builtin) { held.clone() } else { Kind::Nothing }),
+        None => (None, Kind::Bottom, if looks(builtin) { held.clone() } else { Kind::Nothing }),
         // Nothing is known of the list yet.
-        position if builtin == Builtin::Remove => (position, Kind::Never, Kind::Never),
-        Some(count) if looks(builtin) => (Some(convert::number(cx, count)), Kind::Never, Kind::list_of(held.clone())),
+        position if builtin == Builtin::Remove => (position, Kind::Bottom, Kind::Bottom),
+        Some(count) if looks(builtin) => (Some(convert::number(cx, count)), Kind::Bottom, Kind::list_of(held.clone())),
         Some(dice @ Expr { kind: Kind::Pool { several: true }, .. }) => return refuse_dice(cx, &dice, "a card"),
         Some(deck @ Expr { kind: Kind::Deck(..), .. }) if builtin == Builtin::Put => {
             changeable(cx, &deck).iter().for_each(|place| cx.write(place, &deck.kind, deck.span));
@@ -117,8 +117,8 @@ fn of_places(cx: &mut Context, builtin: Builtin, pile: Expr, other: Option<Expr>
             "use a card of its kind",
         );
     }
-    let is_added = builtin != Builtin::Take && pile.kind != Kind::Never;
-    let added = if is_added { Kind::Deck(card.into(), false) } else { Kind::Never };
+    let is_added = builtin != Builtin::Take && pile.kind != Kind::Bottom;
+    let added = if is_added { Kind::Deck(card.into(), false) } else { Kind::Bottom };
     places.iter().for_each(|place| cx.write(place, &added, pile.span));
     Expr::new(Node::Builtin(builtin, [pile].into_iter().chain(other).collect()), kind, span)
 }

@@ -32,7 +32,7 @@ pub fn change(cx: &mut Context, builtin: Builtin, list: Expr, other: Option<Expr
         let other = other.map(|other| if is_upset { named(cx, "(items)", Holds::Value, other) } else { other });
         let added = other.as_ref().filter(|_| builtin == Builtin::Put);
         for place in &places {
-            cx.write(place, added.map_or(&Kind::Never, |items| &items.kind), list.span);
+            cx.write(place, added.map_or(&Kind::Bottom, |items| &items.kind), list.span);
             let copies = added.map(carried).unwrap_or_default();
             cx.scope.note_copies(place.root, &place.steps.iter().rev().fold(copies, |all, &step| all.inside(step)));
         }
@@ -74,7 +74,7 @@ fn items(cx: &mut Context, builtin: Builtin, list: &Expr, given: Expr) -> Expr {
         }
         _ => plain(cells::meet(cx, given, &held)),
     };
-    if held == Kind::Never && builtin == Builtin::Put && matches!(&given.node, Node::List(items) if items.len() > 1) {
+    if held == Kind::Bottom && builtin == Builtin::Put && matches!(&given.node, Node::List(items) if items.len() > 1) {
         let fix = format!("put them in one at a time, or write [{text}] for one item that is a list");
         return cx.error(span, "this could be several items, or one item that is a list", fix);
     }
@@ -93,6 +93,6 @@ fn items(cx: &mut Context, builtin: Builtin, list: &Expr, given: Expr) -> Expr {
 /// The items stay the originals.
 pub fn shuffled(cx: &mut Context, list: Expr, span: Span) -> Expr {
     let (list, item) = convert::list(cx, list);
-    let origins = lists::holding(item.has_parts().then(|| lists::item_origins(&list)));
+    let origins = places::holding(item.has_parts().then(|| places::item_origins(&list)));
     Expr::new(Node::Builtin(Builtin::Shuffled, vec![list]), Kind::list_of(item), span).from(origins)
 }

@@ -6,8 +6,7 @@ use oddsmith_syntax::ast::Comparison;
 
 use super::compare::compare;
 use super::convert::{self, carried, in_order, is_numeric, plain, whole};
-use super::lists::holding;
-use super::places::{after, bind_item, hidden};
+use super::places::{after, bind_item, hidden, holding};
 use crate::infer::context::Context;
 use crate::tree::{Clause, Expr, Fold, Generator, Holds, Node};
 use crate::{Builtin, Constant, Kind};
@@ -65,7 +64,8 @@ pub fn fold(cx: &mut Context, builtin: Builtin, list: Expr, is_bare: bool, span:
         }
         Builtin::Argmin => (Fold::Argmin, ordered(cx, item)),
         Builtin::Argmax => (Fold::Argmax, ordered(cx, item)),
-        _ => (Fold::Argsort, ordered(cx, item)),
+        Builtin::Argsort => (Fold::Argsort, ordered(cx, item)),
+        _ => unreachable!("{builtin:?} needs its `Fold` here"),
     };
     let kind = match fold {
         Fold::Any | Fold::All => Kind::Truth,
@@ -122,7 +122,7 @@ fn plurality(kind: &Kind) -> u8 {
     match kind {
         Kind::List(..) | Kind::Deck(..) | Kind::Range { .. } => 3,
         Kind::Pool { several } => 1 + u8::from(*several),
-        Kind::Never => 1,
+        Kind::Bottom => 1,
         _ => 0,
     }
 }

@@ -4,50 +4,27 @@ use oddsmith_syntax::ast::Ident;
 use oddsmith_syntax::{Diagnostic, Span};
 
 use super::convert::{self, carried, copied, in_order, narrowed, plain};
-use super::places::{after, hidden};
+use super::places::{after, cannot_hold, hidden, holding, item_origins};
 use super::{cells, folds, words};
 use crate::infer::context::Context;
 use crate::infer::facts::Subject;
-use crate::origin::{Lock, Source, Step};
+use crate::origin::Step;
 use crate::tree::{Expr, Generator, Holds, Node};
 use crate::{Builtin, Constant, Kind, Origins, Type};
-
-/// The origins of a new list whose items have these.
-pub fn holding(items: impl IntoIterator<Item = Origins>) -> Origins {
-    items
-        .into_iter()
-        .map(|item| item.stored())
-        .reduce(|all, next| all.union(&next))
-        .map_or_else(Origins::default, |all| all.inside(Step::Item))
-}
-
-/// The origins of any item of `list`.
-pub fn item_origins(list: &Expr) -> Origins {
-    match list.kind {
-        // Nothing can look at this list again, so an item that was made for it is as fresh as it was.
-        Kind::List(..) if list.origins.is_live() && matches!(list.node, Node::List(_)) => {
-            let freed = |at: &[_], source| {
-                Some(if at.is_empty() && source == Source::Locked(Lock::Passing) { Source::Fresh } else { source })
-            };
-            list.origins.part(Step::Item).map(freed)
-        }
-        Kind::List(..) | Kind::Never => list.origins.part(Step::Item),
-        _ => Source::Locked(Lock::Passing).into(),
-    }
-}
 
 /// Each item goes to its position.
 fn written(positions: Vec<usize>, items: Vec<Expr>, keys: Option<Type>, span: Span) -> Expr {
     let mut items = in_order(items.into_iter().map(plain).collect());
-    let item = items.iter().fold(Kind::Never, |kind, item| if kind == item.kind { kind } else { kind.mix(&item.kind) });
+    let item =
+        items.iter().fold(Kind::Bottom, |kind, item| if kind == item.kind { kind } else { kind.mix(&item.kind) });
     let item = match item.options() {
-        [Kind::Never, only] | [only, Kind::Never] => only.clone(),
+        [Kind::Bottom, only] | [only, Kind::Bottom] => only.clone(),
         _ => item,
     };
     if let Kind::Mixed(_) = item {
         items = items.into_iter().map(copied).collect();
     }
-    let origins = holding(items.iter().filter(|it| item.has_parts() && it.kind != Kind::Never).map(carried));
+    let origins = holding(items.iter().filter(|it| item.has_parts() && it.kind != Kind::Bottom).map(carried));
     Expr::new(Node::List(positions.into_iter().zip(items).collect()), Kind::List(item.into(), keys), span).from(origins)
 }
 
@@ -121,19 +98,14 @@ pub fn record(cx: &mut Context, of: &Type, fields: Vec<(usize, Expr)>, span: Spa
     Expr::new(Node::Record(of.clone(), fields), Kind::Record(of.clone()), span).from(origins)
 }
 
-pub fn cannot_hold(cx: &mut Context, held: &Kind, value: &Expr) -> Expr {
-    let message = format!("this holds {held}, and cannot be given {}", value.kind);
-    cx.error(value.span, message, "a variable or a field keeps its kind, so use another for this")
-}
-
 pub fn field(cx: &mut Context, owner: Expr, name: &Ident, span: Span) -> Expr {
     cx.facts.see(name.span, &owner.kind);
     let owner = narrowed(owner, |kind| matches!(kind, Kind::Record(_)));
     let of = match &owner.kind {
         Kind::Record(of) => of.clone(),
-        Kind::Never => {
+        Kind::Bottom => {
             let origins = owner.origins.part(Step::UNKNOWN_FIELD);
-            return Expr::new(Node::Field(owner.into(), 0), Kind::Never, span).from(origins);
+            return Expr::new(Node::Field(owner.into(), 0), Kind::Bottom, span).from(origins);
         }
         other => {
             let fix = match other {
@@ -171,7 +143,7 @@ pub fn item(cx: &mut Context, list: Expr, position: Expr, span: Span) -> Expr {
             let message = format!("this list does not have one item for each value of {}", of.name);
             return cx.error(span, message, format!("its keys are values of {}", keys.name));
         }
-        (Kind::Label { .. }, _) if !matches!(item, Kind::Record(_) | Kind::Never) => {
+        (Kind::Label { .. }, _) if !matches!(item, Kind::Record(_) | Kind::Bottom) => {
             return cx.error(
                 span,
                 "a label picks a row only from a list of records",
@@ -218,7 +190,7 @@ fn sliced(cx: &mut Context, list: Expr, span: Span, positions: impl FnOnce(&mut 
 }
 
 pub fn join(cx: &mut Context, lists: Vec<Expr>, span: Span) -> Expr {
-    let (mut item, mut checked) = (Kind::Never, Vec::new());
+    let (mut item, mut checked) = (Kind::Bottom, Vec::new());
     for list in in_order(lists) {
         if let Kind::Pool { .. } = list.kind {
             let message = "`join` takes lists, and this is a roll of dice";
@@ -235,6 +207,6 @@ pub fn join(cx: &mut Context, lists: Vec<Expr>, span: Span) -> Expr {
     if !item.has_parts() {
         return Expr::new(Node::Builtin(Builtin::Join, checked), Kind::list_of(item), span);
     }
-    let origins = holding(checked.iter().filter(|list| list.kind.item() != Some(Kind::Never)).map(item_origins));
+    let origins = holding(checked.iter().filter(|list| list.kind.item() != Some(Kind::Bottom)).map(item_origins));
     Expr::new(Node::Builtin(Builtin::Join, checked), Kind::list_of(item), span).from(origins)
 }

@@ -4,7 +4,6 @@ use oddsmith_syntax::ast::{Ident, Operator};
 use oddsmith_syntax::{Diagnostic, Span};
 
 use super::convert::{self, carried, copied, copied_but, plain};
-use super::lists::{cannot_hold, item_origins};
 use super::{cells, words};
 use crate::infer::context::Context;
 use crate::infer::facts::Subject;
@@ -154,8 +153,8 @@ pub fn as_argument(value: &Expr, param: VariableId) -> (Origins, Holds) {
 /// The places that `target` can be, where it is a mistake for it to be anything else.
 pub fn changeable(cx: &mut Context, target: &Expr) -> Vec<Path> {
     let lock = match target.origins.lock() {
-        Some(lock) if target.kind != Kind::Never || matches!(lock, Lock::Let(_) | Lock::Global(_)) => lock,
-        _ if target.kind == Kind::Never || target.origins.whole().all(|source| matches!(source, Source::Place(_))) => {
+        Some(lock) if target.kind != Kind::Bottom || matches!(lock, Lock::Let(_) | Lock::Global(_)) => lock,
+        _ if target.kind == Kind::Bottom || target.origins.whole().all(|source| matches!(source, Source::Place(_))) => {
             return target.origins.places().cloned().collect();
         }
         _ => &Lock::Passing,
@@ -296,4 +295,33 @@ fn appended(target: &Expr, value: &Expr) -> Option<Expr> {
     };
     let copy = Expr::new(Node::Copy(rest.into(), Vec::new()), value.kind.clone(), value.span);
     Some(copy.from(value.origins.clone()))
+}
+
+/// The origins of a new list whose items have these.
+pub fn holding(items: impl IntoIterator<Item = Origins>) -> Origins {
+    items
+        .into_iter()
+        .map(|item| item.stored())
+        .reduce(|all, next| all.union(&next))
+        .map_or_else(Origins::default, |all| all.inside(Step::Item))
+}
+
+/// The origins of any item of `list`.
+pub fn item_origins(list: &Expr) -> Origins {
+    match list.kind {
+        // Nothing can look at this list again, so an item that was made for it is as fresh as it was.
+        Kind::List(..) if list.origins.is_live() && matches!(list.node, Node::List(_)) => {
+            let freed = |at: &[_], source| {
+                Some(if at.is_empty() && source == Source::Locked(Lock::Passing) { Source::Fresh } else { source })
+            };
+            list.origins.part(Step::Item).map(freed)
+        }
+        Kind::List(..) | Kind::Bottom => list.origins.part(Step::Item),
+        _ => Source::Locked(Lock::Passing).into(),
+    }
+}
+
+pub fn cannot_hold(cx: &mut Context, held: &Kind, value: &Expr) -> Expr {
+    let message = format!("this holds {held}, and cannot be given {}", value.kind);
+    cx.error(value.span, message, "a variable or a field keeps its kind, so use another for this")
 }

@@ -15,17 +15,9 @@ use crate::{Builtin, Kind, Number, builtin};
 /// What a built-in function does to figures, if it can take them.
 fn on_figures(builtin: Builtin) -> Option<Function> {
     Some(match builtin {
-        Builtin::Abs => Function::Abs,
+        Builtin::Math(math) => Function::Math(math),
         Builtin::Min => Function::Min,
         Builtin::Max => Function::Max,
-        Builtin::Clamp => Function::Clamp,
-        Builtin::Sqrt => Function::Sqrt,
-        Builtin::Exp => Function::Exp,
-        Builtin::Ln => Function::Ln,
-        Builtin::Floor => Function::Floor,
-        Builtin::Ceil => Function::Ceil,
-        Builtin::Round => Function::Round,
-        Builtin::Trunc => Function::Trunc,
         _ => return None,
     })
 }
@@ -168,7 +160,7 @@ pub fn known(cx: &mut Context, expr: &ast::Expr) -> Expr {
 fn constant(cx: &mut Context, expr: &ast::Expr) -> Form {
     let checked = known(cx, expr);
     match checked.kind {
-        Kind::Truth | Kind::Never => Form::Constant(checked),
+        Kind::Truth | Kind::Bottom => Form::Constant(checked),
         _ if checked.kind.can_be_never() => Form::Constant(checked),
         _ if convert::is_numeric(&checked.kind) => Form::Constant(convert::number(cx, checked)),
         other => {
@@ -351,7 +343,7 @@ fn events(cx: &mut Context, probe: &Probe) -> Option<usize> {
 fn refuse_kind(cx: &mut Context, statistic: &Statistic, Probe { tests, value: subject, .. }: &Probe) {
     let text = cx.text(subject.span);
     let (kind, fix) = match (&subject.kind, statistic) {
-        (Kind::Truth | Kind::Never, _) => return,
+        (Kind::Truth | Kind::Bottom, _) => return,
         (kind, Statistic::Mean | Statistic::Sd) if kind.can_be_never() && tests.is_empty() => (
             "sometimes `never`, so it has no plain mean".into(),
             format!("ask for median({text}), prob({text} == never), or mean({text} if {text} != never)"),

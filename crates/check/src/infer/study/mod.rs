@@ -45,7 +45,7 @@ pub fn all(cx: &mut Context, asked: &Asked) {
     }
     cx.tree.studies.condition = asked.condition.as_ref().map(|condition| {
         let probe = formula::probe(cx, condition);
-        if !matches!(probe.value.kind, Kind::Truth | Kind::Never) {
+        if !matches!(probe.value.kind, Kind::Truth | Kind::Bottom) {
             cx.error(
                 condition.span,
                 "--where needs something true or false",
@@ -212,7 +212,7 @@ fn shown(cx: &mut Context, figure: &ast::Expr) -> Shown {
 
 fn is_truth(formula: &Formula, stats: &[Stat]) -> bool {
     match &formula.form {
-        Form::Constant(expr) => matches!(expr.kind, Kind::Truth | Kind::Never),
+        Form::Constant(expr) => matches!(expr.kind, Kind::Truth | Kind::Bottom),
         Form::Stat(stat) => is_truth(&stats[*stat].formula, stats),
         Form::Of(inner, _) | Form::With(inner, _) => is_truth(inner, stats),
         Form::Compare(..) | Form::Call(Function::Not | Function::Between | Function::Among, _) => true,

@@ -19,7 +19,7 @@ use crate::lower::state::{Builder, flow, new_list, places, search};
 /// `value`, which is of kind `from`, as one of kind `to`.
 pub fn convert(b: &mut Builder, value: Value, from: &Kind, to: &Kind) -> Lowered<Value> {
     Ok(match (from, to) {
-        (Kind::Never, _) | (_, Kind::Never | Kind::Nothing) | (Kind::Pool { .. }, Kind::Pool { .. }) => value,
+        (Kind::Bottom, _) | (_, Kind::Bottom | Kind::Nothing) | (Kind::Pool { .. }, Kind::Pool { .. }) => value,
         (_, Kind::Number) | (Kind::Pool { .. }, Kind::Mixed(_)) => parts::number(&mut b.emit, &value)?.into(),
         (_, Kind::Pool { .. }) => Value::Pool(Pool::single(parts::number(&mut b.emit, &value)?)),
         (Kind::Range { .. } | Kind::Pool { .. } | Kind::Deck(..), Kind::List(..) | Kind::Mixed(_))

@@ -38,7 +38,7 @@ fn attempt<T>(
     let mut walker = Walker::new(b.input.tree, &mut known, STEPS);
     let (done, left) = (work(&mut walker), walker.steps);
     b.memory.steps += (STEPS - left) as usize / 8;
-    if left == 0 || matches!(done, Err(Halt::Tired(Some(_)))) {
+    if left == 0 || matches!(done, Err(Halt::OutOfFuel(Some(_)))) {
         b.memory.too_long.insert(span);
     }
     done.ok()

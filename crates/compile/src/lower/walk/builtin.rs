@@ -1,7 +1,7 @@
 //! The built-in functions.
 
 use oddsmith_check::tree::Expr;
-use oddsmith_check::{Builtin, Kind};
+use oddsmith_check::{Builtin, Kind, Math};
 use oddsmith_program::{Operand, Side, Unary};
 use oddsmith_syntax::ast::Comparison;
 use oddsmith_walk::complaint::{self, Count};
@@ -44,7 +44,7 @@ fn change(b: &mut Builder, builtin: Builtin, args: &[Expr], place: &Place, other
     let (pile, last) = (at(place, &args[0]), &args[args.len() - 1]);
     let is_many = matches!(last.kind, Kind::List(..));
     match (builtin, other) {
-        _ if args[0].kind == Kind::Never => return Ok(Value::Unset),
+        _ if args[0].kind == Kind::Bottom => return Ok(Value::Unset),
         (Builtin::Draw | Builtin::Peek, count) => {
             let count = count.map(|count| whole(b, count, Count::CARDS)).transpose()?;
             return if builtin == Builtin::Draw { pile.draw(b, count) } else { pile.peek(b, count) };
@@ -98,15 +98,22 @@ fn apply(b: &mut Builder, builtin: Builtin, args: &[Value], kind: &Kind) -> Lowe
         (Builtin::Shuffled, [list]) => edit::shuffled(b, list, item.has_parts()),
         (Builtin::Copies, [item, count]) => whole(b, count, Count::COPIES)
             .and_then(|count| new_list::tabulated(b, "copies", count, &mut |_, _| Ok(item.clone()))),
-        _ => {
-            let numbers = args.iter().map(|arg| compare::rank(b, arg)).collect::<Lowered<Vec<_>>>()?;
-            match (builtin, kind) {
-                (Builtin::Chance, _) => chance::chance(&mut b.emit, numbers[0]).map(Value::truth),
-                (_, Kind::Enum(of)) => numeric(b, builtin, &numbers).map(|rank| fold::of_enum(b, of, rank)),
-                _ => numeric(b, builtin, &numbers).map(Value::from),
-            }
+        (Builtin::Min | Builtin::Max, _) => {
+            let (all, is_max) = (ranks(b, args)?, builtin == Builtin::Max);
+            let rank =
+                all[1..].iter().try_fold(all[0], |best, &next| number::extreme(&mut b.emit, is_max, best, next))?;
+            Ok(if let Kind::Enum(of) = kind { fold::of_enum(b, of, rank) } else { rank.into() })
         }
+        (Builtin::Chance, _) => ranks(b, args).and_then(|it| chance::chance(&mut b.emit, it[0])).map(Value::truth),
+        (Builtin::Uniform, _) => ranks(b, args).and_then(|it| chance::uniform(b, it[0], it[1])).map(Value::from),
+        (Builtin::Normal, _) => ranks(b, args).and_then(|it| chance::normal(b, it[0], it[1])).map(Value::from),
+        (Builtin::Math(function), _) => ranks(b, args).and_then(|it| math(b, function, &it)).map(Value::from),
+        _ => unreachable!("{builtin:?} needs its lowering here"),
     }
+}
+
+fn ranks(b: &mut Builder, args: &[Value]) -> Lowered<Vec<Number>> {
+    args.iter().map(|arg| compare::rank(b, arg)).collect()
 }
 
 /// Only an item that has parts stays the original.
@@ -114,20 +121,17 @@ fn plain(b: &mut Builder, item: Value, kind: &Kind) -> Lowered<Value> {
     if kind.has_parts() { Ok(item) } else { places::copied(b, &item, &[], 0) }
 }
 
-fn numeric(b: &mut Builder, builtin: Builtin, args: &[Number]) -> Lowered<Number> {
-    let (emit, x) = (&mut b.emit, args[0]);
-    match builtin {
-        Builtin::Floor => rounding::floor(emit, x),
-        Builtin::Ceil => rounding::ceil(emit, x),
-        Builtin::Trunc => rounding::trunc(emit, x),
-        Builtin::Round => rounding::round(emit, x),
-        Builtin::Sqrt => number::function(emit, Unary::Sqrt, builtin, x),
-        Builtin::Exp => number::function(emit, Unary::Exp, builtin, x),
-        Builtin::Ln => number::function(emit, Unary::Ln, builtin, x),
-        Builtin::Min | Builtin::Max => {
-            args[1..].iter().try_fold(x, |best, &next| number::extreme(emit, builtin == Builtin::Max, best, next))
-        }
-        Builtin::Clamp => {
+fn math(b: &mut Builder, function: Math, args: &[Number]) -> Lowered<Number> {
+    let (emit, x, builtin) = (&mut b.emit, args[0], Builtin::Math(function));
+    match function {
+        Math::Floor => rounding::floor(emit, x),
+        Math::Ceil => rounding::ceil(emit, x),
+        Math::Trunc => rounding::trunc(emit, x),
+        Math::Round => rounding::round(emit, x),
+        Math::Sqrt => number::function(emit, Unary::Sqrt, builtin, x),
+        Math::Exp => number::function(emit, Unary::Exp, builtin, x),
+        Math::Ln => number::function(emit, Unary::Ln, builtin, x),
+        Math::Clamp => {
             let (is_ordered, [low, high]) = (
                 number::compare(emit, Comparison::AtMost, args[1], args[2])?,
                 [1, 2].map(|end| number::shown(emit, args[end])),
@@ -135,8 +139,6 @@ fn numeric(b: &mut Builder, builtin: Builtin, args: &[Number]) -> Lowered<Number
             emit.assert(is_ordered, || complaint::backward_clamp(low, high))?;
             number::extreme(emit, true, x, args[1]).and_then(|raised| number::extreme(emit, false, raised, args[2]))
         }
-        Builtin::Uniform => chance::uniform(b, x, args[1]),
-        Builtin::Normal => chance::normal(b, x, args[1]),
-        _ => Ok(number::absolute(emit, x)),
+        Math::Abs => Ok(number::absolute(emit, x)),
     }
 }
