@@ -1,10 +1,26 @@
-//! No text may make the parser, the compiler or the optimiser panic or hang. `docs/architecture.md` has the command.
+//! No text may make the checker, the compiler or the optimiser panic or hang.
 #![no_main]
 
-use oddsmith_compile::{NoFiles, Options, Scenario, Story};
+use std::io;
+use std::path::Path;
+
+use oddsmith_compile::{Files, Options, Scenario, Story};
+
+/// Every path leads to one table.
+struct OneTable;
+
+impl Files for OneTable {
+    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+        Ok(include_bytes!("../../oddsmith/tests/cases/games/monsters.csv").into())
+    }
+
+    fn rule_sets(&self) -> &[(&str, &str)] {
+        &[]
+    }
+}
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let scenario = match Scenario::from_text("fuzz.odds", text, &NoFiles) {
+    let scenario = match Scenario::from_text("fuzz.odds", text, &OneTable) {
         Ok(scenario) => scenario,
         Err(rejected) => return rejected.errors.iter().for_each(|error| drop(error.render(&rejected.sources, false))),
     };
