@@ -1,7 +1,7 @@
 """The program under test, and the reports that the browsers open.
 
-    pip install -r tests/browser/requirements.txt
-    python -m unittest discover tests/browser
+    pip install -r crates/oddsmith/tests/browser/requirements.txt
+    python -m unittest discover crates/oddsmith/tests/browser
 
 ODDSMITH names the program (default: build it with cargo). CHROMIUM, FIREFOX and GECKODRIVER name the browsers and
 Firefox's driver (default: on PATH).
@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[4]
 
 SCENARIO = """
 ## <img src=x onerror=alert(1)> and *emphasis*
