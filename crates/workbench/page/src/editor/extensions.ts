@@ -1,8 +1,6 @@
 // What the editor does for each sort of file.
 
-import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching } from "@codemirror/language";
 import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import {
@@ -13,10 +11,10 @@ import {
   lineNumbers,
   placeholder,
 } from "@codemirror/view";
+import { brackets } from "./brackets";
 import { colour } from "./colour";
 import { completion } from "./completion";
 import { hover } from "./hover";
-import { indentation } from "./indentation";
 import type { Language } from "./language";
 import { mistakeKeys } from "./mistakes";
 
@@ -40,13 +38,8 @@ function scenario(language: Language, path: string): Extension {
     colour(language, path),
     completion(language, path),
     hover(language, path),
-    indentation,
-    bracketMatching(),
-    closeBrackets(),
-    keymap.of(closeBracketsKeymap),
-    EditorState.languageData.of(() => [
-      { commentTokens: { line: "#" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } },
-    ]),
+    brackets,
+    EditorState.languageData.of(() => [{ commentTokens: { line: "#" } }]),
     placeholder("Type some dice, such as 4d6kh3"),
   ];
 }

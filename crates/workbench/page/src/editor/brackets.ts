@@ -1,8 +1,9 @@
-// Indentation follows the brackets. It cannot wait for a worker, and needs no more of the language than this.
+// Closing brackets, and indenting by them. Neither can wait for a worker, and they need little of the language.
 
-import { type IndentContext, indentOnInput, indentService } from "@codemirror/language";
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { bracketMatching, type IndentContext, indentOnInput, indentService } from "@codemirror/language";
 import { countColumn, EditorState, type Extension, type Range } from "@codemirror/state";
-import { Decoration, EditorView } from "@codemirror/view";
+import { Decoration, EditorView, keymap } from "@codemirror/view";
 
 const LABELS_AND_COMMENT = /"(?:[^"\\]|\\.)*"?|#.*/g;
 const CLOSES = /^\s*[)\]}]/;
@@ -39,9 +40,19 @@ const hangingLines = EditorView.decorations.of((view) => {
   return Decoration.set(lines);
 });
 
-export const indentation: Extension = [
+function isInComment(state: EditorState, at: number): boolean {
+  const before = state.sliceDoc(state.doc.lineAt(at).from, at);
+  return before.match(LABELS_AND_COMMENT)?.at(-1)?.startsWith("#") ?? false;
+}
+
+export const brackets: Extension = [
+  bracketMatching(),
+  closeBrackets(),
+  keymap.of(closeBracketsKeymap),
   indentService.of(indentAt),
   indentOnInput(),
-  EditorState.languageData.of(() => [{ indentOnInput: /^\s*[)\]}]$/ }]),
+  EditorState.languageData.of((state, at) => [
+    { indentOnInput: /^\s*[)\]}]$/, closeBrackets: { brackets: isInComment(state, at) ? [] : ["(", "[", "{", '"'] } },
+  ]),
   hangingLines,
 ];
