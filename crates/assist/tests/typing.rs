@@ -132,6 +132,7 @@ fn each_place_offers_what_can_stand_there() {
         ("stat s = rate with (‸", "skill", "wins"),
         ("stat s = max(rate for ‸", "skill", "wins"),
         ("conclude \"It is {‸", "rate prob", "party"),
+        ("conclude \"It is {if r‸}\"", "rate prob", "party"),
         ("balance skill in 1..9 u‸", "until", "show units"),
         ("stat s = max(\n  rate w‸\n)", "with", "wins"),
         ("metagame rate f‸", "for", "skill"),

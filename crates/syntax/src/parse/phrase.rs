@@ -61,6 +61,9 @@ impl Parser<'_> {
 
     fn branch(&mut self) -> Parsed<Phrase> {
         if !self.token.is("{") {
+            if self.does_without() {
+                return Ok(Phrase::Words(Vec::new()));
+            }
             return Err(self.unexpected_in("`{`", "{if lead > 0 { \"ahead\" } else { \"behind\" }}"));
         }
         self.bracketed("}", Self::phrase)
