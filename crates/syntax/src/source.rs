@@ -26,22 +26,31 @@ impl Span {
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    files: Vec<(Arc<str>, Arc<str>)>,
+    files: Vec<Source>,
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    name: Arc<str>,
+    text: Arc<str>,
+    /// Where each line ends, since a trace asks for the line of every statement.
+    breaks: Arc<[u32]>,
 }
 
 impl Sources {
     /// `name` is what messages call the text: a path, a rule set or an option.
     pub fn add(&mut self, name: &str, text: Arc<str>) -> FileId {
-        self.files.push((name.into(), text));
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32).collect();
+        self.files.push(Source { name: name.into(), text, breaks });
         FileId(self.files.len() as u32 - 1)
     }
 
     pub fn name(&self, file: FileId) -> &str {
-        self.files.get(file.0 as usize).map_or("", |(name, _)| name)
+        self.files.get(file.0 as usize).map_or("", |source| &source.name)
     }
 
     pub fn text(&self, file: FileId) -> &str {
-        self.files.get(file.0 as usize).map_or("", |(_, text)| text)
+        self.files.get(file.0 as usize).map_or("", |source| &source.text)
     }
 
     pub fn snippet(&self, span: Span) -> &str {
@@ -50,6 +59,6 @@ impl Sources {
 
     /// Counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        1 + self.text(span.file).bytes().take(span.start as usize).filter(|&byte| byte == b'\n').count()
+        1 + self.files.get(span.file.0 as usize).map_or(0, |it| it.breaks.partition_point(|&at| at < span.start))
     }
 }
