@@ -24,7 +24,7 @@ pub struct Distribution {
     /// Whether there were too many distinct values to keep, so that each outcome is a bin.
     pub binned: bool,
     /// Sums over up to 32 groups of trials, the same groups for every metric of a run, for jackknife
-    /// intervals. Empty from the exact engine.
+    /// intervals. Empty from the exact engine, and for a series that is not of events.
     pub groups: Vec<GroupSums>,
 }
 

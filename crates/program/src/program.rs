@@ -116,6 +116,10 @@ impl Metric {
         (own, rest == [1])
     }
 
+    pub fn is_of_events(&self) -> bool {
+        self.recording == Recording::Each
+    }
+
     /// One that a trial records once.
     pub fn plain(name: String, format: Format, keys: Vec<Format>) -> Self {
         Self { name, format, keys, probe: None, recording: Recording::Once, can_be_never: false }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oddsmith_program::{Distribution, Format, GroupSums, Outcome, Program, tidy, to_real};
+use oddsmith_program::{Distribution, Format, GroupSums, Metric, Outcome, Program, tidy, to_real};
 
 use super::{Bins, Counts, MOST_WINDOWS, Member, Moments, Tally, ordered};
 
@@ -38,7 +38,8 @@ impl<'a> Totals<'a> {
             let position = *total.get_or_insert_with(|| {
                 *self.positions[*metric].entry(keys.clone()).or_insert_with(|| {
                     let counts = Counts::new(tally.metrics[*metric].empty.clone());
-                    self.totals.push(Total { counts, groups: vec![Moments::default(); self.groups] });
+                    let groups = if has_groups(&self.program.metrics[*metric]) { self.groups } else { 1 };
+                    self.totals.push(Total { counts, groups: vec![Moments::default(); groups] });
                     self.totals.len() - 1
                 })
             });
@@ -59,14 +60,17 @@ impl<'a> Totals<'a> {
 
     /// Adds the moments of the next task.
     fn merge(&mut self, position: usize, moments: Moments) {
-        self.totals[position].groups[self.next_task / self.tasks_in_group].merge(moments);
+        match &mut self.totals[position].groups[..] {
+            [all] => all.merge(moments),
+            groups => groups[self.next_task / self.tasks_in_group].merge(moments),
+        }
     }
 
     pub fn distributions(&self, trials: u64) -> Vec<Distribution> {
         let mut distributions = Vec::with_capacity(self.totals.len());
         for (metric, positions) in self.positions.iter().enumerate() {
             distributions.extend(positions.iter().map(|(keys, &position)| {
-                let found = self.totals[position].distribution(&self.program.metrics[metric].format, trials);
+                let found = self.totals[position].distribution(&self.program.metrics[metric], trials);
                 Distribution { metric, keys: keys.to_vec(), ..found }
             }));
         }
@@ -74,12 +78,18 @@ impl<'a> Totals<'a> {
     }
 }
 
+/// Groups serve a study's figures, which read a series through a probe, and events. They would be most of the memory of
+/// a grid with a million cells.
+fn has_groups(metric: &Metric) -> bool {
+    metric.keys.len() == usize::from(metric.can_be_never) || metric.is_of_events()
+}
+
 impl Total {
-    fn distribution(&self, format: &Format, trials: u64) -> Distribution {
+    fn distribution(&self, metric: &Metric, trials: u64) -> Distribution {
         let ref bins @ Bins { real, dropped_bits, ends: (least, most), .. } = self.counts.binned();
         // Moments are taken of words, and `scale` of them make one of the designer's.
         let plain = |key: i64| if real { tidy(to_real(ordered(key))) } else { key as f64 };
-        let scale = if let Format::Exact(denominator) = format { *denominator as f64 } else { 1.0 };
+        let scale = if let Format::Exact(denominator) = metric.format { denominator as f64 } else { 1.0 };
         let bins = bins.sorted();
         let mut all = Moments::default();
         match dropped_bits {
@@ -109,7 +119,7 @@ impl Total {
             max,
             outcomes: bins.iter().map(outcome).collect(),
             binned: dropped_bits > 0,
-            groups: self.groups.iter().map(sums).collect(),
+            groups: if has_groups(metric) { self.groups.iter().map(sums).collect() } else { Vec::new() },
             ..Distribution::default()
         }
     }

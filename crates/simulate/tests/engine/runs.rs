@@ -36,6 +36,7 @@ fn exactly_the_trials_asked_for_are_counted_in_even_groups() {
         let found = simulate(&mixed().program, &Plan { progress: Some(&progress), ..Plan::new(trials, 1) }).unwrap();
         assert_eq!((found[0].count, found[0].recorded, done.into_inner()), (Some(trials), 1.0, trials));
         assert_eq!(found[3..].iter().map(|key| key.count.unwrap()).sum::<u64>(), trials);
+        assert!(found[3..].iter().all(|key| key.groups.is_empty()));
         let groups = &found[2].groups;
         assert!(
             groups.len() as u64 == trials.min(32) && groups.iter().all(|group| group.count.abs_diff(trials / 32) <= 1)

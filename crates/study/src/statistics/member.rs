@@ -111,7 +111,7 @@ fn with_zeros(totals: Distribution, engine: Engine) -> Distribution {
 
 impl Member<'_> {
     fn is_events(&self) -> bool {
-        self.metric.recording == Recording::Each
+        self.metric.is_of_events()
     }
 
     /// The share of trials that recorded it or, for events, how many a trial has.

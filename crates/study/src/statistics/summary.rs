@@ -2,13 +2,15 @@
 
 use oddsmith_program::{Format, Program, tidy};
 use oddsmith_results::{Estimate, Kind, Metric, Outcome, PERCENTILES, Spread, Value};
-use oddsmith_syntax::ast::Recording;
 
 use super::Member;
 
-/// Every metric that the scenario records. Numbers keep their outcomes while there is `room` for so many.
+/// Every metric that the scenario records. `members` come in the order of their metrics, and probes last.
+///
+/// Numbers keep their outcomes while there is `room` for so many.
 pub fn metrics(program: &Program, members: &[Member], mut room: usize) -> Vec<Metric> {
     let mut metrics = Vec::with_capacity(members.len());
+    let mut members = members.iter().peekable();
     for (id, declared) in program.metrics.iter().enumerate().filter(|(_, metric)| metric.probe.is_none()) {
         let kind = match &declared.format {
             Format::Truth => Kind::Truth,
@@ -20,7 +22,7 @@ pub fn metrics(program: &Program, members: &[Member], mut room: usize) -> Vec<Me
             key: Vec::new(),
             kind,
             recorded: 0.0,
-            events: (declared.recording == Recording::Each).then(|| Estimate::exact(0.0)),
+            events: declared.is_of_events().then(|| Estimate::exact(0.0)),
             never: None,
             mean: None,
             spread: None,
@@ -28,7 +30,7 @@ pub fn metrics(program: &Program, members: &[Member], mut room: usize) -> Vec<Me
             binned: false,
         };
         let before = metrics.len();
-        for member in members.iter().filter(|member| member.numbers.metric == id) {
+        while let Some(member) = members.next_if(|member| member.numbers.metric == id) {
             let key = declared.keys.iter().zip(&member.numbers.keys).map(|(format, &word)| value(format, word));
             metrics.push(filled(Metric { key: key.collect(), ..unrecorded.clone() }, member, &mut room));
         }
