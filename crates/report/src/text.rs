@@ -38,6 +38,21 @@ pub fn spaced(name: &str) -> String {
     name.split('_').map(word).collect::<Vec<_>>().join(" ").trim().to_owned()
 }
 
+/// `CardsOnly` as `Cards Only`, and `XCost` as `X Cost`. The capitals stay, since it may be somebody's name.
+pub fn parted(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let is = |at: Option<usize>, test: fn(char) -> bool| at.and_then(|at| letters.get(at)).is_some_and(|&it| test(it));
+    let starts_word = |at: usize| {
+        let after_initials = is(at.checked_sub(1), char::is_uppercase) && is(Some(at + 1), char::is_lowercase);
+        letters[at].is_uppercase() && (is(at.checked_sub(1), char::is_lowercase) || after_initials)
+    };
+    (0..letters.len()).flat_map(|at| starts_word(at).then_some(' ').into_iter().chain([letters[at]])).collect()
+}
+
+pub fn yes_or_no(truth: bool) -> &'static str {
+    if truth { "yes" } else { "no" }
+}
+
 /// Words as they start a line. A formula such as `prob(a or b)` stays as it is.
 pub fn capital(words: &str) -> String {
     if words.split(' ').next().is_some_and(|first| first.contains(['(', '_', '['])) {
@@ -126,6 +141,12 @@ impl Stems {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_is_parted_where_a_word_starts() {
+        let parts = ["CardsOnly", "XCost", "HP", "Best", "D20Roll", "ÉpéeÉmoussée"].map(parted);
+        assert_eq!(parts, ["Cards Only", "X Cost", "HP", "Best", "D20Roll", "Épée Émoussée"]);
+    }
 
     #[test]
     fn stems_are_safe_and_never_repeat() {

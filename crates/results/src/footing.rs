@@ -23,8 +23,8 @@ pub enum Part {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Footing {
-    /// The params that it reads and that have one value throughout it: the scenario's own that are not assumed, and
-    /// any that something set. In the order declared.
+    /// The params that it reads or `--set` fixes, and that have one value throughout it: the scenario's own that are
+    /// not assumed, and any that something set. In the order declared.
     pub settings: Vec<Setting>,
     /// The assumed params that change it, and that it does not itself vary.
     pub assumptions: Vec<Name>,

@@ -8,10 +8,10 @@ mod estimate;
 mod finding;
 mod footing;
 mod metagame;
-mod percent;
 mod policy;
 mod robustness;
 mod run;
+mod settings;
 mod sweep;
 mod tuning;
 mod value;
@@ -58,6 +58,8 @@ pub struct Results {
     /// The keys of each series and grid as written, to title their axes: `round` for `record hp_left[round]`.
     /// Where a key is only ever written as a value, it is the name of its enum, or else empty.
     pub key_names: Vec<(Name, Vec<String>)>,
+    /// The values of the enums, which a [`Value::Label`] does not tell from the designer's own text.
+    pub enum_values: Vec<Name>,
     /// One run for each variant, in order, or one run if there are no variants.
     pub base: Vec<Run>,
     /// The variants that `--set` overrules, each with the settings that it has in place of its own.

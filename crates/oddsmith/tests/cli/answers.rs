@@ -78,7 +78,7 @@ fn without_conclusions_there_are_five_findings_at_most_and_the_studies_lead() {
 fn a_variant_that_is_overruled_says_so() {
     let scenario = "param bless = true\nrecord roll = d4 + bless\nvariant \"Bless\" { bless = true }\n\
                     variant \"No Bless\" { bless = false }";
-    assert_has(&run(scenario, &["--set", "bless=true"]).0, "No Bless, but bless = true");
+    assert_has(&run(scenario, &["--set", "bless=true"]).0, "No Bless, but bless = yes");
 }
 
 #[test]
@@ -175,4 +175,61 @@ fn a_policy_names_a_roll_and_the_cards_of_a_deck() {
                     record won\nplay to maximize won";
     let (shown, _) = run(stopping, &[]);
     assert!(shown.contains("Red in pile") && !shown.contains("pile (1)"), "{shown}");
+}
+
+#[test]
+fn the_small_print_lists_only_the_params_that_bear_on_a_figure() {
+    let params = "param bonus = 2\nparam unused = 7\nparam budget = 3\nparam most = 9\nrequire bonus <= most\n";
+    let study = "record damage = d6 + bonus\nstat best = max(mean(damage) for bonus in 0..budget)";
+    let (shown, desk) = run(&[params, study].concat(), &[]);
+    assert_has(&shown, "a figure holds at bonus = 2, most = 9 and budget = 3.");
+    let chart = desk.read("reports/game/charts/damage_histogram.svg");
+    assert!(chart.contains("At bonus = 2 and most = 9."), "{chart}");
+    assert_has(&run(&[params, study].concat(), &["--set", "unused=8"]).0, "bonus = 2, unused = 8");
+}
+
+#[test]
+fn truths_and_enums_are_put_in_words_but_labels_and_data_are_not() {
+    let scenario = r#"
+enum Tactic { CardsOnly, MagicFirst }
+param tactic = CardsOnly
+param bless = false
+param hero = "McCall"
+record damage = d6 + bless + 2 * (tactic == MagicFirst) + (hero == "McCall")
+record drawn = pick([CardsOnly, CardsOnly, MagicFirst])
+sweep tactic in Tactic, bless in [false, true] show damage
+"#;
+    let (shown, desk) = run(scenario, &[]);
+    assert_has(&shown, "holds at tactic = Cards Only, bless = no and hero = McCall.");
+    assert_has(&shown, "is highest for Magic First, bless = yes (7.5)");
+    assert_has(&shown, "is most often Cards Only");
+    assert!(!shown.contains("CardsOnly") && !shown.contains("false"), "{shown}");
+    assert_has(&desk.read("reports/game/curves.csv"), "MagicFirst,true,");
+    assert_has(&desk.read("reports/game/charts/damage_by_tactic_and_bless.svg"), "Average damage");
+}
+
+#[test]
+fn best_play_is_among_the_answers_when_a_conclusion_quotes_it() {
+    let game =
+        "var face = d6\nlet again = choose(false, true)\nif again { face = d6 }\nrecord face\nplay to maximize face\n";
+    let (shown, _) = run(&[game, "conclude \"It scores {mean(face)}.\""].concat(), &[]);
+    assert_in_order(&shown, &["1. It scores 4.25.", "2. The best option for again is", "face is 3 or less", "Exact"]);
+}
+
+#[test]
+fn ten_thousand_metrics_are_all_in_the_data_and_few_on_the_page() {
+    let metrics: String = (0..10_000).map(|at| format!("record m{at} = {at}\n")).collect();
+    let (shown, desk) = run(&(metrics + "conclude \"It is {mean(m9999)}.\""), &["--trials", "10"]);
+    assert_in_order(&shown, &["It is 9,999", "M9999", "no room here for 9,799 more metrics"]);
+    assert_eq!(desk.read("reports/game/summary.csv").lines().count(), 1 + 10_000);
+    assert!(desk.read("reports/game/report.html").len() < 2 << 20);
+}
+
+#[test]
+fn the_largest_grid_is_all_in_the_data_and_thinned_on_the_page() {
+    let scenario = "for a in 1..1000 { for b in 1..1000 { if (a + b) mod 50 == 0 { record x[a, b] = a + b + d2 } } }";
+    let (_, desk) = run(scenario, &["--trials", "4"]);
+    let summary = desk.read("reports/game/summary.csv");
+    assert!(summary.lines().count() == 1 + 1000 * 1000 / 50 && summary.contains("x[1000,1000]"));
+    assert!(desk.read("reports/game/report.html").len() < 1 << 20);
 }

@@ -62,7 +62,7 @@ pub fn numbers(axis: &Axis) -> Option<Vec<f64>> {
 /// One value of an axis, with the axis's name unless the value speaks for itself.
 pub fn named(axis: &Axis, place: usize) -> String {
     match &axis.values[place] {
-        Value::Label(label) => label.to_string(),
+        Value::Label(label) if !matches!(&**label, "yes" | "no") => label.to_string(),
         value => format!("{} = {value}", axis.param),
     }
 }

@@ -1,6 +1,6 @@
 //! What opens a report, and which sections back it.
 
-use oddsmith_results::{Backing, Expect, Verdict};
+use oddsmith_results::{Backing, Expect, Part, Verdict};
 
 use super::section::{Answer, Mark, Section, Topic, verdict_name};
 use super::words::Words;
@@ -31,14 +31,17 @@ pub fn lead(mut sections: Vec<Section>, writer: &Writer) -> (Vec<Answer>, Vec<Se
         let section = shown.or_else(|| add(&mut sections, conclusion::section(found, at, writer)));
         answers.push(Answer { section, ..conclusion::answer(found) });
     }
+    // Conclusions that quote how the trials go are about the play that they follow.
+    if results.conclusions.iter().flat_map(|found| &found.backing).any(|backing| backing.part == Part::Metrics) {
+        let has_policy = |section: &Section| section.topic == Topic::Policy && section.has_exhibit();
+        answers.extend(sections.iter().position(has_policy).map(|at| finding(&sections, at)));
+    }
     for (at, found) in results.robustness.iter().enumerate() {
         let section = add(&mut sections, robustness::section(found, at, writer));
         answers.push(Answer { section, ..robustness::answer(found, writer.words) });
     }
     if results.conclusions.is_empty() {
-        let finding =
-            |at: usize| Answer { sentence: sections[at].sentences[0].clone(), section: Some(at), ..Answer::default() };
-        answers.extend(unchosen.into_iter().map(finding));
+        answers.extend(unchosen.into_iter().map(|at| finding(&sections, at)));
     } else {
         // The author has said what matters, and the base run is then only background.
         sections.iter_mut().for_each(|section| section.is_minor |= section.topic >= Topic::Stat);
@@ -52,6 +55,10 @@ pub fn lead(mut sections: Vec<Section>, writer: &Writer) -> (Vec<Answer>, Vec<Se
         answer.section = placed.iter().position(|(was, _)| Some(*was) == answer.section);
     }
     (answers, placed.into_iter().map(|(_, section)| section).collect())
+}
+
+fn finding(sections: &[Section], at: usize) -> Answer {
+    Answer { sentence: sections[at].sentences[0].clone(), section: Some(at), ..Answer::default() }
 }
 
 fn backs(section: &Section, backing: &Backing) -> bool {

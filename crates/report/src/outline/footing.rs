@@ -17,8 +17,18 @@ pub fn settings(footing: &Footing, words: Words) -> String {
 }
 
 pub fn usual_settings(words: Words) -> String {
-    let listed = words.0.footing(&Part::Metrics).map(|footing| listed_settings(footing, words));
-    sentence("Unless it says otherwise, a figure holds at ", &listed.unwrap_or_default())
+    let results = words.0;
+    let mut usual = results.footing(&Part::Metrics).cloned().unwrap_or_default();
+    // A param that no trial reads, such as a budget, may still bear on a study.
+    for param in results.params.iter().filter(|param| !param.assumed) {
+        let setting = Setting { name: param.name.clone(), value: words.value(&param.value) };
+        let is_named = |settings: &[Setting]| settings.iter().any(|it| it.name == param.name);
+        let is_held = || results.footings.iter().any(|(_, footing)| footing.settings.contains(&setting));
+        if !is_named(&usual.settings) && !results.base.iter().any(|run| is_named(&run.settings)) && is_held() {
+            usual.settings.push(setting);
+        }
+    }
+    sentence("Unless it says otherwise, a figure holds at ", &listed_settings(&usual, words))
 }
 
 fn listed_settings(footing: &Footing, words: Words) -> String {

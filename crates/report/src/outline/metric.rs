@@ -4,6 +4,7 @@ use oddsmith_results::{Basis, Engine, Estimate, Kind, Outcome, Part};
 
 use super::compare;
 use super::section::{Block, Section, Topic};
+use super::words::Words;
 use super::writer::{Writer, chart_of, measure_name, recorded_note};
 use crate::chart::{Chart, MOST_LINES, Shape};
 use crate::data::aspect::Aspect;
@@ -32,14 +33,14 @@ pub fn section(samples: &[Sample], writer: &mut Writer) -> Section {
     let varies = samples.iter().any(Sample::varies);
     let mut section = writer.section_on(Topic::Metric, Part::Metrics, name);
     let compared = |&aspect: &Aspect| match aspect {
-        Aspect::Mean if is_label => text::sentence(&None, &likeliest_by_variant(&strong(&title), samples)),
+        Aspect::Mean if is_label => text::sentence(&None, &likeliest_by_variant(&strong(&title), samples, words)),
         _ => {
             let subject = words.subject_of(aspect, name, varies.then_some(kind));
             compare::sentence(results, &aspect.of(name).into(), &subject, aspect.unit(samples[0]), &entrants(aspect))
         }
     };
     section.sentences = match samples {
-        [only] => vec![text::sentence(&None, &sentence(&strong(&title), only))],
+        [only] => vec![text::sentence(&None, &sentence(&strong(&title), only, words))],
         _ => aspects.iter().filter(|&&aspect| aspect != Aspect::Median).map(compared).collect(),
     };
     let only_value = |sample: &Sample| sample.metric.outcomes.first().map(|outcome| sample.metric.value_of(outcome));
@@ -50,6 +51,11 @@ pub fn section(samples: &[Sample], writer: &mut Writer) -> Section {
     let as_means = !is_label && (samples.len() > MOST_LINES || !varies || (samples.len() > 1 && *kind == Kind::Truth));
     let most = if *kind == Kind::Number && !writer.is_crowded { CHART_BARS } else { FEWER_BARS };
     let histogram = Histogram::new(&title, samples, most, TAIL);
+    let in_words = |mut histogram: Histogram| {
+        words.reword(&mut histogram.exactly.down);
+        histogram
+    };
+    let histogram = histogram.map(in_words);
     if as_means {
         let unit = aspects[0].unit(samples[0]);
         let measure = if aspects[0] == Aspect::Mean { measure_name(unit) } else { "Median" };
@@ -63,7 +69,7 @@ pub fn section(samples: &[Sample], writer: &mut Writer) -> Section {
     }
     section.blocks.extend(compare::table(results, name));
     if *kind != Kind::Truth && (varies || is_label) {
-        match Histogram::new(&title, samples, TEXT_BARS, TAIL) {
+        match Histogram::new(&title, samples, TEXT_BARS, TAIL).map(in_words) {
             Some(bars) if samples.len() <= TEXT_VARIANTS => section.blocks.push(Block::TextBars(Box::new(bars))),
             Some(bars) if is_label => section.blocks.push(Block::Table(bars.exactly.table())),
             _ => {}
@@ -75,7 +81,7 @@ pub fn section(samples: &[Sample], writer: &mut Writer) -> Section {
     section
 }
 
-fn sentence(name: &str, sample: &Sample) -> String {
+fn sentence(name: &str, sample: &Sample, words: Words) -> String {
     let metric = sample.metric;
     if metric.recorded == 0.0 {
         return format!("{name} was not recorded in any trial.");
@@ -102,12 +108,12 @@ fn sentence(name: &str, sample: &Sample) -> String {
         }
         (.., [only]) if !metric.binned => {
             let seen = if sample.run.engine.basis() == Basis::Sampled { " (sampled)" } else { "" };
-            format!("{name} is {} in all {trials}{seen}.", metric.value_of(only))
+            format!("{name} is {} in all {trials}{seen}.", words.value(&metric.value_of(only)))
         }
         (Kind::Number, Some(mean), _) => {
             format!("{name} averages {}{over}.{}", number::prose(mean, Unit::Number), usual(sample).unwrap_or_default())
         }
-        _ => likeliest(sample).map_or_else(String::new, |(label, chance)| {
+        _ => likeliest(sample, words).map_or_else(String::new, |(label, chance)| {
             format!("{name} is most often {} ({chance}){over}.", strong(&label))
         }),
     };
@@ -122,12 +128,15 @@ fn usual(sample: &Sample) -> Option<String> {
 }
 
 /// The likeliest label, or labels if they tie or are too close to call, and the chance.
-fn likeliest(sample: &Sample) -> Option<(String, String)> {
+fn likeliest(sample: &Sample, words: Words) -> Option<(String, String)> {
     let outcomes = &sample.metric.outcomes;
     let top = sample.chance(outcomes.iter().map(|outcome| outcome.probability).reduce(f64::max)?);
     let is_level = |outcome: &&Outcome| !number::apart(&top, &sample.chance(outcome.probability));
-    let mut labels: Vec<_> =
-        outcomes.iter().filter(is_level).map(|outcome| sample.metric.value_of(outcome).to_string()).collect();
+    let mut labels: Vec<_> = outcomes
+        .iter()
+        .filter(is_level)
+        .map(|outcome| words.value(&sample.metric.value_of(outcome)).to_string())
+        .collect();
     if labels.len() > 3 {
         let others = text::counted(labels.len() - 2, "other");
         labels.splice(2.., [format!("one of {others}")]);
@@ -135,8 +144,8 @@ fn likeliest(sample: &Sample) -> Option<(String, String)> {
     Some((text::listed(&labels, "or"), number::prose(&top, Unit::Share) + if labels.len() > 1 { " each" } else { "" }))
 }
 
-fn likeliest_by_variant(name: &str, samples: &[Sample]) -> String {
-    let tops = samples.iter().filter_map(|sample| Some((sample, likeliest(sample)?)));
+fn likeliest_by_variant(name: &str, samples: &[Sample], words: Words) -> String {
+    let tops = samples.iter().filter_map(|sample| Some((sample, likeliest(sample, words)?)));
     let clause = |alike: &Vec<(&Sample, (String, String))>| {
         let variant = |(sample, (_, chance)): &(&Sample, (String, String))| {
             format!("{} ({chance}){}", sample.variant(), number::reached(sample.metric.recorded))

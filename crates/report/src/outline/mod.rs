@@ -36,6 +36,8 @@ use crate::data::{Sample, curves, grouped};
 use crate::text;
 use writer::Writer;
 
+/// The most metrics that get a section, beside those that a conclusion quotes.
+const MOST_METRICS: usize = 200;
 /// The most charts for the metrics, for all the sweeps together, and for each other kind of study.
 const METRIC_CHARTS: usize = 24;
 const SWEEP_CHARTS: usize = 24;
@@ -62,7 +64,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(results: &Results) -> Self {
-        let results = &*words::as_read(results);
+        let (params, results) = (params::tables(results), &words::as_read(results));
         let mut writer = Writer::new(results);
         let (answers, mut sections) = answers::lead(sections(&mut writer), &writer);
         let mut hues = Hues::default();
@@ -79,7 +81,7 @@ impl Outline {
             provenance: provenance(results),
             sections,
             stories: results.examples.iter().map(|example| stories::story(example, writer.words)).collect(),
-            params: params::tables(writer.words),
+            params,
         }
     }
 
@@ -116,9 +118,26 @@ fn sections(writer: &mut Writer) -> Vec<Section> {
     writer.allow_charts(METRIC_CHARTS);
     // The runs may disagree on a metric's kind.
     let metric = |sample: &Sample| (sample.metric.name.clone(), std::mem::discriminant(&sample.metric.kind));
-    for samples in grouped(results.base.iter().flat_map(Sample::all), metric) {
+    let backing = || results.conclusions.iter().flat_map(|found| &found.backing);
+    let is_quoted = |name: &str| backing().any(|it| it.figure.split('[').next() == Some(name));
+    let all = grouped(results.base.iter().flat_map(Sample::all), metric).into_iter().zip(0..);
+    let (shown, left): (Vec<_>, Vec<_>) = all.partition(|(it, at)| *at < MOST_METRICS || is_quoted(&it[0].metric.name));
+    for (samples, _) in shown {
         let section = if samples[0].metric.key.is_empty() { metric::section } else { series::section };
         sections.push(section(&samples, writer));
+    }
+    if !left.is_empty() {
+        let note = format!(
+            "There is no room here for {}. The CSV files have them all.",
+            text::counted(left.len(), "more metric")
+        );
+        let blocks = vec![Block::Note(note), Block::Download("summary.csv".to_owned())];
+        sections.push(Section {
+            heading: "Other metrics".to_owned(),
+            topic: Topic::Metric,
+            blocks,
+            ..Section::default()
+        });
     }
     sections
 }

@@ -1,15 +1,13 @@
 //! The tables of settings and assumptions.
 
-use oddsmith_results::{Param, Run};
+use oddsmith_results::{Param, Results, Run};
 
-use super::words::Words;
 use crate::data::table::Table;
 use crate::text;
 
 /// The assumptions, the scenario's params, its variants, and the other params of its rule sets.
-/// Names are as `--set` spells them.
-pub fn tables(words: Words) -> Vec<Table> {
-    let results = words.0;
+/// Names and values are as `--set` spells them.
+pub fn tables(results: &Results) -> Vec<Table> {
     let row = |param: &Param| {
         let value = format!("{}{}", param.value, if param.fixed { " (set)" } else { "" });
         let about =

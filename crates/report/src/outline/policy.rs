@@ -79,7 +79,7 @@ fn place(decision: &Decision) -> String {
 }
 
 /// What a variable must be: `6 or less`. Empty if it does not matter.
-fn condition(condition: &Condition, show: fn(&Value) -> String) -> String {
+fn condition(condition: &Condition, show: impl Fn(&Value) -> String) -> String {
     let number = |number: &f64| Value::Number(*number);
     match condition {
         Condition::Any => String::new(),
@@ -102,13 +102,6 @@ pub fn situation(decision: &Decision, rule: &Rule) -> String {
     if tests.is_empty() { "always".to_owned() } else { text::listed(&tests, "and") }
 }
 
-fn spoken(value: &Value) -> String {
-    match value {
-        Value::Truth(truth) => if *truth { "yes" } else { "no" }.to_owned(),
-        value => value.to_string(),
-    }
-}
-
 /// A decision in the game's words.
 struct Wording<'a> {
     decision: &'a Decision,
@@ -116,9 +109,13 @@ struct Wording<'a> {
 }
 
 impl Wording<'_> {
+    fn spoken(&self, value: &Value) -> String {
+        self.words.value(value).to_string()
+    }
+
     fn option(&self, option: &Value) -> String {
         let named = self.decision.option_names.iter().find(|(value, _)| value == option);
-        named.map_or_else(|| spoken(option), |(_, name)| text::spaced(name))
+        named.map_or_else(|| self.spoken(option), |(_, name)| text::spaced(name))
     }
 
     fn variable(&self, name: &str) -> String {
@@ -139,7 +136,7 @@ impl Wording<'_> {
             Condition::OneOf(only) if let [Value::Truth(truth)] = only[..] => {
                 format!("{}{}", if truth { "" } else { "not " }, self.variable(variable))
             }
-            test => format!("{} is {}", self.variable(variable), condition(test, spoken)),
+            test => format!("{} is {}", self.variable(variable), condition(test, |it| self.spoken(it))),
         };
         let case = |rule: &&Rule| text::listed(&tests(self.decision, rule).map(said).collect::<Vec<_>>(), "and");
         let cases: Vec<_> = rules.iter().map(case).collect();
@@ -230,7 +227,7 @@ impl Wording<'_> {
         let mut rules: Vec<&Rule> = decision.rules.iter().take(MOST_RULES).collect();
         let cell = |rule: &Rule, at: usize| match &rule.conditions[at] {
             Condition::Any => "any".to_owned(),
-            test => condition(test, spoken),
+            test => condition(test, |it| self.spoken(it)),
         };
         let mut columns: Vec<usize> = (0..decision.variables.len()).collect();
         columns.sort_by_cached_key(|&at| {
@@ -264,9 +261,7 @@ impl Wording<'_> {
         let option = |x, y| map.cells[y * map.across.values.len() + x];
         let cell = |x, y| Some(Cell::new(Estimate::exact(option(x, y)? as f64), 1.0));
         let axis = |axis: &Axis| {
-            let value =
-                |value: &Value| if let Value::Truth(_) = value { Value::label(&spoken(value)) } else { value.clone() };
-            grid::axis(&self.variable(&axis.param), axis.values.iter().map(value))
+            grid::axis(&self.variable(&axis.param), axis.values.iter().map(|value| self.words.value(value)))
         };
         let grid = Grid::new(axis(&map.across), axis(&map.up), Unit::Number, cell);
         let options = map.options.iter().map(|option| Value::label(&self.option(option))).collect();

@@ -8,7 +8,7 @@ use super::metric::{self, FEWER_BARS, TAIL, spread_table};
 use super::section::{Block, Section, Topic};
 use super::trend;
 use super::words::Words;
-use super::writer::{Writer, chart_of, measure_name, small_print};
+use super::writer::{Writer, chart_of, small_print};
 use crate::chart::{Chart, MOST_LINES, Shape};
 use crate::data::aspect::Aspect;
 use crate::data::cube::{self, Cube, Entry};
@@ -131,7 +131,8 @@ impl Series<'_> {
     }
 
     fn chart(&self, aspect: Aspect, title: &str, file: &str, grid: &Grid, writer: &mut Writer) -> Option<Block> {
-        let measure = if aspect == Aspect::Median { "Median" } else { measure_name(grid.unit) };
+        let metric = self.samples[0].metric;
+        let measure = &self.words.measure(aspect, &metric.name, Some(&metric.kind));
         let note = small_print(&self.method(), grid);
         if self.keys.len() == 2 {
             // Names run down the side, as they do in the table.
@@ -150,7 +151,9 @@ impl Series<'_> {
             let estimate = Estimate { value: value?, low: low?, high: high?, basis: sample.run.engine.basis() };
             Some(Cell::new(estimate, sample.metric.recorded))
         });
-        let bands = chart_of(title, "Median, and the band from 10% to 90% of trials", &medians).noted(&note);
+        let median = self.words.measure(Aspect::Median, &metric.name, None);
+        let bands =
+            chart_of(title, &format!("{median}, and the band from 10% to 90% of trials"), &medians).noted(&note);
         let averages = (aspect == Aspect::Mean).then(|| chart.viewed("Average"));
         let mut views: Vec<_> = [bands.viewed("Median")].into_iter().chain(averages).collect();
         // The median of a small count moves in a few jumps, which hide the trend.
@@ -167,13 +170,15 @@ impl Series<'_> {
             return None;
         }
         let keys = cube::distinct(&self.words.param(self.keys[0]), self.samples.iter().map(|it| &it.metric.key[0]));
+        let mut worded = keys.clone();
+        self.words.reword(&mut worded);
         let view = |at: usize| {
             let samples = members.iter().find(|samples| key_of(samples[0].metric) == keys.values[at].to_string())?;
             samples.iter().find(|sample| sample.varies())?;
             let histogram = Histogram::new(heading, samples, FEWER_BARS, TAIL)?;
-            let title = text::placed(heading, &grid::named(&keys, at));
+            let title = text::placed(heading, &grid::named(&worded, at));
             let chart = metric::views(&title, samples, &histogram, &self.method()).swap_remove(0);
-            Some(chart.viewed(&text::capital(&grid::named(&keys, at).replace(" = ", " "))))
+            Some(chart.viewed(&text::capital(&grid::named(&worded, at).replace(" = ", " "))))
         };
         let views: Vec<_> = grid::some_places(&keys, MOST_HISTOGRAMS).into_iter().filter_map(view).collect();
         views.first()?;
@@ -195,7 +200,8 @@ impl Series<'_> {
     fn spread(&self, means: &Grid) -> Table {
         let keys = grid::axis(self.keys[0], self.samples.iter().map(|sample| sample.metric.key[0].clone()));
         let shown: Vec<_> = grid::some_places(&keys, TABLE_ROWS).into_iter().map(|place| self.samples[place]).collect();
-        let table = spread_table(&means.down.param, &shown, |sample| sample.metric.key[0].to_string());
+        let table =
+            spread_table(&means.down.param, &shown, |sample| self.words.value(&sample.metric.key[0]).to_string());
         table.noted(&means.thinned(TABLE_ROWS, 1).left_out())
     }
 }

@@ -26,7 +26,7 @@ pub fn story(example: &Example, words: Words) -> Story {
         let middle = MOST_LINES / 2..lines.len() - MOST_LINES / 2;
         lines.splice(middle.clone(), [format!("… {} left out …", text::counted(middle.len(), "line"))]);
     }
-    let metric = |metric: &Setting| format!("{} = {}", words.figure(&metric.name), metric.value);
+    let metric = |metric: &Setting| format!("{} = {}", words.figure(&metric.name), words.value(&metric.value));
     let metrics = text::some_listed(&example.metrics.iter().map(metric).collect::<Vec<_>>(), MOST_METRICS);
     Story { title: text::with_variant(&title, &example.variant), lines, metrics }
 }

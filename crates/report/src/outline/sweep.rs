@@ -166,7 +166,9 @@ fn section(at: usize, views: &[View], waiting: usize, writer: &mut Writer) -> Se
     if views.len() > 1 && !share_a_scale(views) {
         let chart = |view: &View| {
             let heading = text::capital(&format!("{}, by {}", view.name, view.by));
-            let Block::Charts(mut charts) = view.charts(&heading, &view.cube.grid(0, 1), "", writer)? else {
+            let Block::Charts(mut charts) =
+                view.charts((&heading, &view.measure), &view.cube.grid(0, 1), "", writer)?
+            else {
                 return None;
             };
             writer.allow_charts(writer.charts_left.max(1));
@@ -178,7 +180,10 @@ fn section(at: usize, views: &[View], waiting: usize, writer: &mut Writer) -> Se
         let columns = grid::labels("", names.iter().map(|name| text::capital(name)));
         let cell = |row, column: usize| views[column].cube.cell(&[row, 0]).cloned();
         let grid = Grid::new(view.cube.axes[0].clone(), columns, view.cube.unit, cell);
-        section.blocks.extend(view.charts(&section.heading, &grid, "", writer));
+        let are_means = views.iter().all(|view| view.curve.kind.is_some() && view.curve.aspect == Aspect::Mean);
+        let measure =
+            if are_means || grid.unit == Unit::Share { measure_name(grid.unit) } else { &text::capital(&subject) };
+        section.blocks.extend(view.charts((&section.heading, measure), &grid, "", writer));
     } else if view.cube.axes.len() == 3 && &*view.cube.axes[2].param == OUTCOME {
         section.blocks.extend(view.likeliest(&section.heading, writer));
     } else {
@@ -199,6 +204,7 @@ fn section(at: usize, views: &[View], waiting: usize, writer: &mut Writer) -> Se
 struct View<'a> {
     curve: &'a Curve<'a>,
     name: String,
+    measure: String,
     /// Without the swept params that it does not depend on.
     cube: Cube,
     /// The swept params that are left.
@@ -228,7 +234,8 @@ impl<'a> View<'a> {
             cube.axes.iter().enumerate().any(|(at, axis)| *axis.param == **param && (at < 2 || axis.values.len() > 1))
         };
         let left: Vec<_> = params.filter(is_left).collect();
-        Self { curve, name, by: text::listed(&left, "and"), cube, sentence, method }
+        let measure = words.measure(curve.aspect, &curve.name, curve.kind);
+        Self { curve, name, measure, by: text::listed(&left, "and"), cube, sentence, method }
     }
 
     /// Whether it has one column only, and so shares a table with the others.
@@ -238,7 +245,7 @@ impl<'a> View<'a> {
 
     fn panel(&self, heading: &str, panel: usize, writer: &mut Writer) -> Vec<Block> {
         let (grid, place) = (self.cube.grid(panel, 41), self.cube.describe(2, &self.cube.panel_place(panel)));
-        let mut blocks = Vec::from_iter(self.charts(heading, &grid, &place, writer));
+        let mut blocks = Vec::from_iter(self.charts((heading, &self.measure), &grid, &place, writer));
         if !self.is_single() {
             let block = if panel < OPEN_PANELS { Block::Table } else { Block::Detail };
             let title =
@@ -250,16 +257,11 @@ impl<'a> View<'a> {
         blocks
     }
 
-    fn charts(&self, heading: &str, grid: &Grid, place: &str, writer: &mut Writer) -> Option<Block> {
+    fn charts(&self, (heading, measure): (&str, &str), grid: &Grid, place: &str, writer: &mut Writer) -> Option<Block> {
         if grid.is_level() {
             return None;
         }
-        let (title, figure) = (text::placed(heading, place), text::capital(&self.name));
-        let measure = match grid.unit {
-            Unit::Number if self.is_single() && grid.columns() > 1 => "",
-            Unit::Number if self.curve.kind.is_none() || self.curve.aspect != Aspect::Mean => &figure,
-            unit => measure_name(unit),
-        };
+        let title = text::placed(heading, place);
         let (note, stem) = (small_print(self.method, grid), format!("{} {place}", self.curve.stem));
         let mut chart = chart_of(&title, measure, grid);
         let is_curves = matches!(chart.shape, Shape::Lines(_));

@@ -1,8 +1,8 @@
 //! The scenario's names and formulas, as people read them.
 
-use std::borrow::Cow;
+use std::collections::HashSet;
 
-use oddsmith_results::{Kind, Name, Results, Setting};
+use oddsmith_results::{Axis, Kind, Name, Results, Setting, Value};
 
 use crate::data::aspect::Aspect;
 use crate::data::cube::Cube;
@@ -55,6 +55,30 @@ impl Words<'_> {
         }
     }
 
+    /// What the axis of a chart measures: `Average damage`.
+    pub fn measure(self, aspect: Aspect, name: &str, kind: Option<&Kind>) -> String {
+        if aspect == Aspect::Mean && matches!(kind, Some(Kind::Label(_))) {
+            return "Chance".to_owned();
+        }
+        let subject = self.subject_of(aspect, name, kind);
+        let words: String = text::spans(subject.strip_prefix("the ").unwrap_or(&subject)).map(|(_, it)| it).collect();
+        text::capital(&words)
+    }
+
+    /// A truth as `yes` or `no`, and the enum's value `CardsOnly` as `Cards Only`. The designer's own text stays as it is.
+    pub fn value(self, value: &Value) -> Value {
+        match value {
+            Value::Truth(truth) => Value::label(text::yes_or_no(*truth)),
+            Value::Label(label) if self.0.enum_values.contains(label) => Value::label(&text::parted(label)),
+            Value::List(items) => Value::List(items.iter().map(|item| self.value(item)).collect()),
+            other => other.clone(),
+        }
+    }
+
+    pub fn reword(self, axis: &mut Axis) {
+        axis.values.iter_mut().for_each(|value| *value = self.value(value));
+    }
+
     /// A param, without its rule set unless it needs that to be told from another. Or else a variable or a key.
     pub fn param(self, name: &str) -> String {
         let (whole, key) = keyed(name);
@@ -73,7 +97,7 @@ impl Words<'_> {
 
     /// `skill = 12`.
     pub fn setting(self, setting: &Setting) -> String {
-        format!("{} = {}", self.param(&setting.name), setting.value)
+        format!("{} = {}", self.param(&setting.name), self.value(&setting.value))
     }
 
     pub fn settings(self, settings: &[Setting]) -> String {
@@ -105,6 +129,7 @@ impl Words<'_> {
     /// Puts the axes and winners of a cube in words. `title` is that of its figure.
     pub fn relabel(self, cube: &mut Cube, title: &str) {
         for axis in &mut cube.axes {
+            self.reword(axis);
             match &*axis.param {
                 VARIANT | OUTCOME => {}
                 "" => *axis = grid::labels("", [text::capital(title)]),
@@ -130,7 +155,7 @@ impl Words<'_> {
             let setting = |setting: &str| {
                 setting
                     .split_once('=')
-                    .map(|(name, value)| format!("{} = {}", self.param(name.trim()), value_in_words(value.trim())))
+                    .map(|(name, value)| format!("{} = {}", self.param(name.trim()), self.written_value(value.trim())))
             };
             let settings: Vec<_> = settings.split(',').map(setting).collect::<Option<_>>()?;
             return Some(format!("{} at {}", self.term(figure)?, settings.join(", ")));
@@ -146,12 +171,16 @@ impl Words<'_> {
         }
         let (name, key) = keyed(written);
         let title = || self.0.title_of(name).map_or_else(|| self.param(name), str::to_owned);
-        is_name(name).then(|| text::placed(&title(), key))
+        is_name(name).then(|| text::placed(&title(), &self.value(&Value::label(key)).to_string()))
     }
-}
 
-fn value_in_words(written: &str) -> String {
-    if is_name(written) { text::spaced(written) } else { written.trim_matches('"').to_owned() }
+    fn written_value(self, written: &str) -> String {
+        match written.parse() {
+            Ok(truth) => text::yes_or_no(truth).to_owned(),
+            _ if is_name(written) => text::spaced(&self.value(&Value::label(written)).to_string()),
+            _ => written.trim_matches('"').to_owned(),
+        }
+    }
 }
 
 /// The words before an event, which may be a clause: `chance that` the party wins.
@@ -170,38 +199,39 @@ fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "_.".contains(letter))
 }
 
-/// A title as it stands within a sentence. It keeps its capital only if the author gives that word one elsewhere.
-fn within_sentence(title: &str, results: &Results) -> String {
+/// The variants' names, and the words that the author gives a capital in the middle of a sentence.
+fn proper_names(results: &Results) -> HashSet<&str> {
+    let texts = results.params.iter().map(|param| &param.description).chain([&results.source]);
+    let capitalised =
+        texts.flat_map(|text| text.split(' ').zip(text.split(' ').skip(1))).filter_map(|(before, word)| {
+            let end =
+                word.char_indices().skip(1).find(|(_, letter)| !letter.is_lowercase()).map_or(word.len(), |it| it.0);
+            before.ends_with(|letter: char| letter.is_lowercase() || letter == ',').then_some(&word[..end])
+        });
+    capitalised.chain(results.base.iter().filter_map(|run| run.variant.as_deref())).collect()
+}
+
+/// A title as it stands within a sentence. It keeps its capital only if it starts with one of the `proper` names.
+fn within_sentence(title: &str, proper: &HashSet<&str>) -> String {
     let word = title.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-    let has_capital = |text: &str| {
-        text.match_indices(&format!(" {word}")).any(|(at, found)| {
-            text[..at].ends_with(|letter: char| letter.is_lowercase() || letter == ',')
-                && !text[at + found.len()..].starts_with(char::is_lowercase)
-        })
-    };
-    let mut texts = results.params.iter().map(|param| &param.description).chain([&results.source]);
-    let is_variant = results.base.iter().any(|run| run.variant.as_deref() == Some(word));
     let is_plain = word.chars().count() > 1 && word.chars().skip(1).all(char::is_lowercase);
-    if ["A", "An", "The"].contains(&word) || (is_plain && !is_variant && !texts.any(|text| has_capital(text))) {
+    if ["A", "An", "The"].contains(&word) || (is_plain && !proper.contains(word)) {
         word.to_lowercase() + &title[word.len()..]
     } else {
         title.to_owned()
     }
 }
 
-/// The results with their titles ready for sentences, and where a variant that `--set` overrules says so in its name:
-/// `No Bless, but bless = true`.
-pub fn as_read(results: &Results) -> Cow<'_, Results> {
-    let mut shown = Cow::Borrowed(results);
-    if !results.titles.is_empty() || results.params.iter().any(|param| param.title.is_some()) {
-        let all = shown.to_mut();
-        let titles =
-            all.titles.iter_mut().map(|(_, title)| title).chain(all.params.iter_mut().flat_map(|it| &mut it.title));
-        titles.for_each(|title| *title = within_sentence(title, results));
-    }
+/// The results with their titles ready for sentences and their settings in words, and where a variant that `--set`
+/// overrules says so in its name: `No Bless, but bless = yes`.
+pub fn as_read(results: &Results) -> Results {
+    let (mut all, proper) = (results.clone(), proper_names(results));
+    let titles =
+        all.titles.iter_mut().map(|(_, title)| title).chain(all.params.iter_mut().flat_map(|it| &mut it.title));
+    titles.for_each(|title| *title = within_sentence(title, &proper));
+    all.edit_settings(|_, value| *value = Words(results).value(value));
     for (variant, settings) in &results.overruled {
-        let as_run = Name::from(format!("{variant}, but {}", Words(&shown).settings(settings)));
-        let all = shown.to_mut();
+        let as_run = Name::from(format!("{variant}, but {}", Words(&all).settings(settings)));
         let names = (all.base.iter_mut().map(|run| &mut run.variant))
             .chain(all.sweeps.iter_mut().flat_map(|sweep| &mut sweep.points).map(|point| &mut point.variant))
             .chain(all.sensitivities.iter_mut().map(|found| &mut found.variant))
@@ -217,7 +247,7 @@ pub fn as_read(results: &Results) -> Cow<'_, Results> {
             .chain(all.comparisons.iter_mut().flat_map(|found| [&mut found.first, &mut found.second]));
         names.filter(|name| *name == variant).for_each(|name| *name = as_run.clone());
     }
-    shown
+    all
 }
 
 #[cfg(test)]
@@ -231,7 +261,7 @@ mod tests {
         for (written, read) in [
             ("prob(hero_wins)", "chance that hero wins"),
             ("mean(saved) of \"Best play\"", "average Lives saved for Best play"),
-            ("mean(hp_left[3]) with (add_card = false)", "average HP left (3) at add card = false"),
+            ("mean(hp_left[3]) with (add_card = false)", "average HP left (3) at add card = no"),
             ("prob(rounds >= 3)", "chance that rounds is at least 3"),
             ("mean(a_b) - mean(c)", "mean(a_b) - mean(c)"),
             ("prob(a or b > 3)", "prob(a or b > 3)"),
@@ -250,7 +280,8 @@ mod tests {
     #[test]
     fn a_title_keeps_its_capital_only_where_the_author_uses_one() {
         let results = Results { source: "## What each Rank costs. Lives matter.".into(), ..Results::default() };
-        let titles = ["Lives saved", "Rank cast", "HP left"].map(|title| within_sentence(title, &results));
+        let titles =
+            ["Lives saved", "Rank cast", "HP left"].map(|title| within_sentence(title, &proper_names(&results)));
         assert_eq!(titles, ["lives saved", "Rank cast", "HP left"]);
     }
 }

@@ -22,6 +22,7 @@ pub struct Dependencies<'a> {
     plan: &'a Plan<'a>,
     watch: Watch<'a>,
     examined: FxHashMap<u64, Examined>,
+    run_reads: held::RunReads,
     /// The params that it has seen read.
     pub read: Vec<ParamInfo>,
     /// The assumed params that change something.
@@ -30,7 +31,8 @@ pub struct Dependencies<'a> {
 
 impl<'a> Dependencies<'a> {
     pub fn new(plan: &'a Plan<'a>, watch: Watch<'a>) -> Self {
-        Self { plan, watch, examined: FxHashMap::default(), read: Vec::new(), matter: BTreeSet::new() }
+        let (examined, run_reads) = Default::default();
+        Self { plan, watch, examined, run_reads, read: Vec::new(), matter: BTreeSet::new() }
     }
 
     pub fn footing(&mut self, log: &VisitLog) -> Result<Footing> {
@@ -51,7 +53,8 @@ impl<'a> Dependencies<'a> {
             left = rest;
         }
         let assumptions = rests_on.into_iter().map(|id| tree.global(id).name.clone()).collect();
-        Ok(Footing { settings: held::settings(self.plan, &visits, &log.overridden())?, assumptions })
+        let settings = held::settings(self.plan, &visits, &log.overridden(), &mut self.run_reads)?;
+        Ok(Footing { settings, assumptions })
     }
 
     /// The assumed params that are read along `log`, whether or not they change anything.

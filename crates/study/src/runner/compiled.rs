@@ -1,5 +1,6 @@
 //! A point's Program, with the metric that answers each question.
 
+use oddsmith_check::GlobalId;
 use oddsmith_check::study::{Question, Statistic, Subject};
 use oddsmith_check::tree::{Expr, Node};
 use oddsmith_compile::{Options, Room, Scalar, Setup};
@@ -73,11 +74,16 @@ pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room, form: 
 /// A Program in its usual form and first room, with the positions of its probes.
 pub type Prepared = (Vec<usize>, Compiled);
 
-pub fn identify(plan: &Plan, setup: &Setup) -> Result<(Identity, Prepared)> {
+/// The Program in its usual form, not yet optimised, and the params that a run of it rests on.
+pub fn lower_noting(plan: &Plan, setup: &Setup, probes: &[usize]) -> Result<(Program, Vec<GlobalId>)> {
     let levels: Vec<_> = questions(plan).flatten().filter_map(level).collect();
+    let options = Options { probes: &plan.probes(probes), scalar: Form::Usual.scalar(), ..Options::default() };
+    Ok(setup.compile_noting(&options, &levels)?)
+}
+
+pub fn identify(plan: &Plan, setup: &Setup) -> Result<(Identity, Prepared)> {
     with_probes(plan, |probes| {
-        let options = Options { probes: &plan.probes(probes), scalar: Form::Usual.scalar(), ..Options::default() };
-        let (program, read) = setup.compile_noting(&options, &levels)?;
+        let (program, read) = lower_noting(plan, setup, probes)?;
         let (program, targets) = (Form::Usual.optimize(program), targets(plan, setup, probes)?);
         let fingerprint = fingerprint(&program, targets.iter().flatten().map(|&(_, share)| share));
         let key = Key::of(plan.tree, setup, |param| read.contains(&param))?;

@@ -26,7 +26,7 @@ use crate::seed::{Effort, Key};
 use crate::statistics::Uncertain;
 use crate::{EngineChoice, Options, Result, Watch};
 use compiled::{Compiled, Prepared};
-pub use compiled::{Form, compile};
+pub use compiled::{Form, compile, lower_noting};
 pub use engine::{play, steps_per_trial, with_room};
 use precision::Precision;
 pub use precision::RAREST;

@@ -55,6 +55,7 @@ fn described(runner: &Runner, dependencies: &Dependencies, results: Results) -> 
         overruled: params::overruled(plan)?,
         titles: params::titles(plan),
         descriptions: params::descriptions(plan),
+        enum_values: params::enum_values(plan.tree),
         key_names: params::key_names(plan),
         ..results
     }

@@ -167,6 +167,19 @@ pub fn descriptions(plan: &Plan) -> Vec<(Name, String)> {
     metrics.chain(stats).filter(|(_, description)| !description.is_empty()).collect()
 }
 
+pub fn enum_values(tree: &Tree) -> Vec<Name> {
+    let listed = |id| match &tree.global(id).definition {
+        Definition::Const(list)
+            if let Some(Kind::Enum(of)) = list.kind.item()
+                && of.id == id =>
+        {
+            of.members.to_vec()
+        }
+        _ => Vec::new(),
+    };
+    tree.global_ids().flat_map(listed).collect()
+}
+
 /// What to call the keys of each series and grid.
 pub fn key_names(plan: &Plan) -> Vec<(Name, Vec<String>)> {
     let (tree, mut written) = (plan.tree, vec![Vec::new(); plan.tree.metrics.len()]);

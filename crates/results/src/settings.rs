@@ -1,4 +1,4 @@
-//! Shows a param that the designer wrote as a percentage in the same way wherever it comes up.
+//! Shows a param's values in the same way wherever they come up.
 
 use std::sync::Arc;
 
@@ -9,11 +9,16 @@ impl Results {
     pub fn with_percent_settings(mut self) -> Self {
         let percents = self.params.iter().filter(|param| matches!(param.value, Value::Percent(_)));
         let names: Vec<Name> = percents.map(|param| param.name.clone()).collect();
-        let mark = |name: &Name, value: &mut Value| {
+        self.edit_settings(|name, value| {
             if let Some(share) = value.as_number().filter(|_| names.contains(name)) {
                 *value = Value::Percent(share);
             }
-        };
+        });
+        self
+    }
+
+    /// Calls `mark` on each value that a run or a study gives a param, with the param's name.
+    pub fn edit_settings(&mut self, mark: impl Fn(&Name, &mut Value)) {
         let mark_run = |run: &mut Run| {
             let searches = run.stats.iter_mut().filter_map(|stat| stat.search.as_mut());
             let found = searches.flat_map(|search| {
@@ -47,7 +52,6 @@ impl Results {
         let quoted = self.conclusions.iter_mut().flat_map(|conclusion| quoted(&mut conclusion.pieces));
         let tuned = self.tunings.iter_mut().flat_map(|found| &mut found.nearest).flat_map(|fit| &mut fit.settings);
         held.chain(overruling).chain(quoted).chain(tuned).for_each(|setting| mark(&setting.name, &mut setting.value));
-        self
     }
 }
 
