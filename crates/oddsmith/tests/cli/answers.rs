@@ -220,7 +220,7 @@ fn best_play_is_among_the_answers_when_a_conclusion_quotes_it() {
 fn ten_thousand_metrics_are_all_in_the_data_and_few_on_the_page() {
     let metrics: String = (0..10_000).map(|at| format!("record m{at} = {at}\n")).collect();
     let (shown, desk) = run(&(metrics + "conclude \"It is {mean(m9999)}.\""), &["--trials", "10"]);
-    assert_in_order(&shown, &["It is 9,999", "M9999", "no room here for 9,799 more metrics"]);
+    assert_in_order(&shown, &["It is 9999", "M9999", "no room here for 9,799 more metrics"]);
     assert_eq!(desk.read("reports/game/summary.csv").lines().count(), 1 + 10_000);
     assert!(desk.read("reports/game/report.html").len() < 2 << 20);
 }

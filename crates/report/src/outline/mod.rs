@@ -127,15 +127,13 @@ fn sections(writer: &mut Writer) -> Vec<Section> {
         sections.push(section(&samples, writer));
     }
     if !left.is_empty() {
-        let note = format!(
-            "There is no room here for {}. The CSV files have them all.",
-            text::counted(left.len(), "more metric")
-        );
-        let blocks = vec![Block::Note(note), Block::Download("summary.csv".to_owned())];
+        let more = text::counted(left.len(), "more metric");
         sections.push(Section {
             heading: "Other metrics".to_owned(),
+            sentences: vec![format!("There is no room here for {more}. The CSV files have them all.")],
+            blocks: vec![Block::Download("summary.csv".to_owned())],
+            is_minor: true,
             topic: Topic::Metric,
-            blocks,
             ..Section::default()
         });
     }
