@@ -1,4 +1,4 @@
-//! What the dice of a run depend on. `docs/studies.md` gives the encoding, and a change to it changes every sampled
+//! What the dice of a run depend on. `docs/architecture.md` has the encoding, and a change to it changes every sampled
 //! figure.
 //!
 //! Every number is written with a fixed width and byte order, and everything else goes by its name. So the dice are
