@@ -214,6 +214,11 @@ fn best_play_is_among_the_answers_when_a_conclusion_quotes_it() {
         "var face = d6\nlet again = choose(false, true)\nif again { face = d6 }\nrecord face\nplay to maximize face\n";
     let (shown, _) = run(&[game, "conclude \"It scores {mean(face)}.\""].concat(), &[]);
     assert_in_order(&shown, &["1. It scores 4.25.", "2. The best option for again is", "face is 3 or less", "Exact"]);
+    let unnamed = game.replace("let again = choose(false, true)\nif again", "if choose(Hold, RollAgain) == RollAgain");
+    let (shown, _) = run(&["enum Move { Hold, RollAgain }\n", &unnamed].concat(), &[]);
+    assert!(
+        ["Hold or Roll Again", "Roll Again or Hold"].iter().any(|it| shown.contains(&format!("the choice of {it}")))
+    );
 }
 
 #[test]

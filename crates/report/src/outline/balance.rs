@@ -52,8 +52,7 @@ impl Wording<'_> {
             Some(Cell::new([found.points[row].left, found.points[row].right][side], found.recorded))
         };
         let grid = Grid::new(settings, sides, self.unit, cell);
-        let shared =
-            if found.is_share { "Chance" } else { &text::capital(&format!("{} and {}", self.left, self.right)) };
+        let shared = if found.is_share { "Chance" } else { "" };
         let measure = if is_level { &names[0] } else { shared };
         let mut chart = chart_of(title, measure, &grid);
         if let Shape::Lines(guides) = &mut chart.shape {

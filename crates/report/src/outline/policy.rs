@@ -30,12 +30,13 @@ pub fn section(policy: &Policy, writer: &mut Writer) -> Section {
     let decisions: Vec<_> = policy.decisions.iter().filter(is_open).collect();
     for decision in decisions.iter().take(MOST_DECISIONS) {
         let is_ambiguous = decisions.iter().filter(|other| other.name == decision.name).count() > 1;
+        let wording = Wording { decision, words };
         let name = match &decision.name {
             Some(name) if !is_ambiguous => words.param(name),
             Some(name) => format!("{} on {}", words.param(name), place(decision)),
+            None if !is_ambiguous && let Some(options) = wording.few_options() => format!("the choice of {options}"),
             None => format!("the choice on {}", place(decision)),
         };
-        let wording = Wording { decision, words };
         let said = if decision.uses.is_empty() { wording.sentence(&name) } else { wording.mix_sentence(&name) };
         section.sentences.push(text::sentence(&variant, &said));
         let whose = if decision.opposed && !name.starts_with("their") { "the other side's" } else { "" };
@@ -116,6 +117,13 @@ impl Wording<'_> {
     fn option(&self, option: &Value) -> String {
         let named = self.decision.option_names.iter().find(|(value, _)| value == option);
         named.map_or_else(|| self.spoken(option), |(_, name)| text::spaced(name))
+    }
+
+    /// `Fight or Flee`, if best play takes two or three options that are words.
+    fn few_options(&self) -> Option<String> {
+        let taken = grouped(self.decision.rules.iter().map(|rule| &rule.best), |best| best.to_string());
+        let are_words = (2..=3).contains(&taken.len()) && taken.iter().all(|it| matches!(it[0], Value::Label(_)));
+        are_words.then(|| text::listed(&taken.iter().map(|it| self.option(it[0])).collect::<Vec<_>>(), "or"))
     }
 
     fn variable(&self, name: &str) -> String {

@@ -181,8 +181,8 @@ fn section(at: usize, views: &[View], waiting: usize, writer: &mut Writer) -> Se
         let cell = |row, column: usize| views[column].cube.cell(&[row, 0]).cloned();
         let grid = Grid::new(view.cube.axes[0].clone(), columns, view.cube.unit, cell);
         let are_means = views.iter().all(|view| view.curve.kind.is_some() && view.curve.aspect == Aspect::Mean);
-        let measure =
-            if are_means || grid.unit == Unit::Share { measure_name(grid.unit) } else { &text::capital(&subject) };
+        // Stats share no measure, and the legend names them.
+        let measure = if are_means || grid.unit == Unit::Share { measure_name(grid.unit) } else { "" };
         section.blocks.extend(view.charts((&section.heading, measure), &grid, "", writer));
     } else if view.cube.axes.len() == 3 && &*view.cube.axes[2].param == OUTCOME {
         section.blocks.extend(view.likeliest(&section.heading, writer));
