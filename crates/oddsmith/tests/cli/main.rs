@@ -3,6 +3,7 @@
 mod answers;
 mod commands;
 mod folders;
+mod format;
 mod running;
 #[cfg(unix)]
 mod watching;
