@@ -12,6 +12,7 @@ mod markdown;
 mod moved;
 mod number;
 mod outline;
+pub mod pane;
 mod terminal;
 mod text;
 
@@ -59,6 +60,11 @@ pub fn files(results: &Results) -> Vec<File> {
     files.push(File::new(PAGE, html::page(results, &outline, &files)));
     files.extend(pictures);
     files
+}
+
+/// The report's page alone, which needs no other file.
+pub fn page(results: &Results) -> File {
+    File::new(PAGE, html::page(results, &outline::Outline::of(results), &csv::files(results)))
 }
 
 fn pictures(chart: &chart::Chart, scenario: &str, rests_on: &str) -> Vec<File> {

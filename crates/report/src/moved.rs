@@ -4,9 +4,7 @@ use std::collections::HashMap;
 
 use oddsmith_results::{Estimate, Results};
 
-use crate::data::Sample;
-use crate::data::aspect::Aspect;
-use crate::data::cube::Entry;
+use crate::data::headline::Headline;
 use crate::data::table::Table;
 use crate::number::{self, Unit};
 use crate::terminal::layout::Screen;
@@ -16,7 +14,7 @@ const MOST_ROWS: usize = 30;
 
 /// A table of the base runs' figures that moved by more than their noise, for a terminal.
 pub fn moved(before: &Results, after: &Results, width: usize) -> String {
-    let earlier: HashMap<_, _> = figures(before).into_iter().map(|(name, estimate, _)| (name, estimate)).collect();
+    let earlier: HashMap<_, _> = figures(before).map(|(name, estimate, _)| (name, estimate)).collect();
     let row = |(name, now, unit): (String, Estimate, Unit)| {
         let Some(then) = earlier.get(&name) else {
             return Some(vec![name, "–".to_owned(), number::brief(&now, unit), "new".to_owned()]);
@@ -25,7 +23,7 @@ pub fn moved(before: &Results, after: &Results, width: usize) -> String {
         let change = number::signed(&change, number::prose(&change, unit.difference()));
         number::apart(then, &now).then(|| vec![name, number::brief(then, unit), number::brief(&now, unit), change])
     };
-    let rows: Vec<_> = figures(after).into_iter().filter_map(row).collect();
+    let rows: Vec<_> = figures(after).filter_map(row).collect();
     let mut screen = Screen::new(width);
     screen.heading("Since the last run");
     if rows.is_empty() {
@@ -37,27 +35,7 @@ pub fn moved(before: &Results, after: &Results, width: usize) -> String {
     screen.text
 }
 
-/// Stats and plain metrics first, since a series can have hundreds of members.
-fn figures(results: &Results) -> Vec<(String, Estimate, Unit)> {
-    let (mut figures, mut members) = (Vec::new(), Vec::new());
-    for run in &results.base {
-        for sample in Sample::all(run) {
-            let list = if sample.metric.key.is_empty() { &mut figures } else { &mut members };
-            let aspects: &[_] =
-                if sample.metric.never.is_some() { &[Aspect::Never, Aspect::Rest] } else { &[Aspect::Mean] };
-            for aspect in aspects.iter().chain([&Aspect::Events]) {
-                for Entry { values, cell, .. } in aspect.entries(sample, &[], &[]) {
-                    let label: String = values.iter().map(|label| format!(" = {label}")).collect();
-                    let name = text::with_variant(&aspect.of(&(sample.metric.full_name() + &label)), &run.variant);
-                    list.push((name, cell.estimate, aspect.unit(sample)));
-                }
-            }
-        }
-        for figure in run.stats.iter().map(|stat| &stat.figure) {
-            let name = text::with_variant(&figure.name, &run.variant);
-            figures.extend(figure.estimate.map(|estimate| (name, estimate, Unit::of(figure.is_share))));
-        }
-    }
-    figures.extend(members);
-    figures
+fn figures(results: &Results) -> impl Iterator<Item = (String, Estimate, Unit)> {
+    let named = |it: Headline| (text::with_variant(&it.title(&it.name), &it.variant), it.estimate, it.unit);
+    Headline::all(results).into_iter().map(named)
 }

@@ -60,13 +60,10 @@ async function picture(exhibit) {
 
 const chartItem = (exhibit) => new ClipboardItem({ "image/png": picture(exhibit) });
 
-for (const [selector, label, item] of [[".table", "Copy table", tableItem], ["figure", "Copy chart", chartItem]]) {
-  for (const exhibit of navigator.clipboard?.write ? document.querySelectorAll(selector) : []) {
-    const button = Object.assign(document.createElement("button"), { className: "copy", textContent: label });
-    button.addEventListener("click", async () => {
-      button.textContent = await navigator.clipboard.write([item(exhibit)]).then(() => "Copied", () => "Could not copy");
-      setTimeout(() => (button.textContent = label), 2000);
-    });
-    exhibit.querySelector(".caption").append(button);
-  }
-}
+addEventListener("click", async ({ target: button }) => {
+  if (!button.matches("button[data-copies]")) return;
+  const exhibit = button.closest("figure, .table");
+  const item = exhibit.matches("figure") ? chartItem(exhibit) : tableItem(exhibit);
+  button.textContent = await navigator.clipboard.write([item]).then(() => "Copied", () => "Could not copy");
+  setTimeout(() => (button.textContent = `Copy ${button.dataset.copies}`), 2000);
+});

@@ -1,6 +1,9 @@
 //! A plotters drawing area that is filled from the top down, in CSS pixels, with text that is measured to fit.
 
+use std::cell::RefCell;
+
 use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -89,6 +92,13 @@ pub enum Key {
     Line,
 }
 
+/// Where one cell of a chart's grid is drawn.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub cell: (usize, usize),
+    pub corners: [Point; 2],
+}
+
 pub struct Canvas<'a> {
     area: DrawingArea<SVGBackend<'a>, Shift>,
     width: f64,
@@ -96,6 +106,7 @@ pub struct Canvas<'a> {
     pub margin: f64,
     /// How far down the drawing has come, which in the end is its height.
     pub y: f64,
+    pub marks: RefCell<Vec<Mark>>,
 }
 
 /// An SVG of this width, as tall as `paint` makes it, and what `paint` returns.
@@ -103,7 +114,7 @@ pub fn draw<T>(width: f64, title: &str, paint: impl FnOnce(&mut Canvas) -> T) ->
     let mut body = String::new();
     let (height, painted) = {
         let area = SVGBackend::with_string(&mut body, ((width * DETAIL) as u32, 1 << 20)).into_drawing_area();
-        let mut canvas = Canvas { area, width, margin: 1.0, y: 2.0 };
+        let mut canvas = Canvas { area, width, margin: 1.0, y: 2.0, marks: RefCell::default() };
         let painted = paint(&mut canvas);
         canvas.area.present().expect("a string takes any drawing");
         (canvas.y.ceil(), painted)
@@ -153,6 +164,20 @@ impl Canvas<'_> {
     pub fn line(&self, points: &[Point], color: RGBColor, width: f64) {
         let points: Vec<_> = points.iter().copied().map(whole).collect();
         let _ = self.area.draw(&PathElement::new(points, color.stroke_width((width * DETAIL) as u32)));
+    }
+
+    pub fn dashes(&self, points: &[Point], color: RGBColor) {
+        let (points, style) = (points.iter().copied().map(whole), color.stroke_width((1.5 * DETAIL) as u32));
+        let _ = self.area.draw(&DashedPathElement::new(points, 9, 7, style));
+    }
+
+    /// Notes where a cell is, and draws nothing.
+    pub fn mark(&self, cell: (usize, usize), corner: Point, opposite: Point) {
+        self.marks.borrow_mut().push(Mark { cell, corners: [corner, opposite] });
+    }
+
+    pub fn mark_point(&self, cell: (usize, usize), (x, y): Point) {
+        self.mark(cell, (x - 7.0, y - 7.0), (x + 7.0, y + 7.0));
     }
 
     pub fn polygon(&self, points: impl Iterator<Item = Point>, color: RGBColor, opacity: f64) {

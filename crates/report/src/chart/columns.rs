@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Key, TextStyle};
 use super::frame::{self, Frame, Scale};
 use super::palette::{self, Style};
 use super::{Chart, Spots};
-use crate::data::grid::Grid;
+use crate::data::grid::{Cell, Grid};
 use crate::data::histogram::Ruler;
 use crate::number::{self, Unit};
 
@@ -17,7 +17,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, ruler: Option<Ruler>, mean: Opti
     let grid = &chart.grid;
     let as_bars = grid.columns() == 1 || canvas.room() / (grid.rows() * grid.columns()) as f64 >= 12.0;
     let styles = frame::legend(canvas, chart, if as_bars { Key::Swatch } else { Key::Line });
-    let tallest = grid.extent(|_| 0.0, |cell| cell.estimate.value).1;
+    let tallest = chart.extent(|_| 0.0, |cell| cell.estimate.value).1;
     let frame = Frame::draw(canvas, chart, 0.0, (tallest * 1.08).min(1.0));
     let slot = ((frame.right - frame.left) / grid.rows() as f64).min(WIDEST_SLOT);
     let middle = (frame.left + frame.right) / 2.0;
@@ -34,9 +34,9 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, ruler: Option<Ruler>, mean: Opti
         mark_average(canvas, &frame, &mean, (x, frame.y.at(under) - if slot > 24.0 { 17.0 } else { 4.0 }));
     }
     if as_bars {
-        bars(canvas, grid, &frame, &xs, slot, &styles, ruler.map_or((0, 0), |ruler| ruler.tails));
+        bars(canvas, chart, &frame, &xs, slot, &styles, ruler.map_or((0, 0), |ruler| ruler.tails));
     } else {
-        outlines(canvas, grid, &frame, &xs, &styles);
+        outlines(canvas, chart, &frame, &xs, &styles);
     }
     let labels = frame::value_labels(&grid.down);
     let ticks = match ruler.zip(scale) {
@@ -49,23 +49,31 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, ruler: Option<Ruler>, mean: Opti
     Spots { xs, ys: Vec::new() }
 }
 
-fn bars(canvas: &Canvas, grid: &Grid, frame: &Frame, xs: &[f64], slot: f64, styles: &[Style], tails: (usize, usize)) {
+fn bars(canvas: &Canvas, chart: &Chart, frame: &Frame, xs: &[f64], slot: f64, styles: &[Style], tails: (usize, usize)) {
+    let grid = &chart.grid;
     let gap = if slot < 4.0 { 0.5 } else { (slot * 0.14).max(1.0) };
     let width = (slot - gap) / styles.len() as f64;
-    let mut labels = Vec::new();
+    let (mut labels, mut pinned) = (Vec::new(), Vec::new());
     for (row, x) in xs.iter().enumerate() {
         let is_tail = row < tails.0 || row + tails.1 >= xs.len();
         for (column, &Style { color, .. }) in styles.iter().enumerate() {
-            let Some(cell) = grid.cell(row, column).filter(|cell| cell.estimate.value > 0.0) else { continue };
-            let left = x - (slot - gap) / 2.0 + column as f64 * width;
+            let (left, foot) = (x - (slot - gap) / 2.0 + column as f64 * width, frame.y.from);
             // However rare, what can happen is visible.
-            let top = frame.y.at(cell.estimate.value).min(frame.y.from - 1.0);
+            let top_of =
+                |cell: &Cell| (cell.estimate.value > 0.0).then(|| frame.y.at(cell.estimate.value).min(foot - 1.0));
+            let was = chart.pinned_cell(row, column).and_then(top_of);
+            pinned.extend(was.map(|top| [(left, foot), (left, top), (left + width, top), (left + width, foot)]));
+            let Some((cell, top)) = grid.cell(row, column).and_then(|cell| Some((cell, top_of(cell)?))) else {
+                continue;
+            };
+            canvas.mark((row, column), (left, top), (left + width, foot));
             let color = if is_tail { palette::blend(color, palette::PAPER, 0.45) } else { color };
             canvas.rectangle((left, top), (left + width, frame.y.from), color);
             let forms = [grid.fine(cell), number::percent(number::supported(&cell.estimate))];
-            labels.push((forms, (left + width / 2.0, top - 8.0)));
+            labels.push((forms, (left + width / 2.0, top.min(was.unwrap_or(top)) - 8.0)));
         }
     }
+    pinned.iter().for_each(|outline| canvas.line(outline, palette::INK, 1.0));
     let text_style = TextStyle { color: palette::INK, ..TextStyle::NOTE.centered() };
     let room = if styles.len() == 1 { slot } else { width };
     if let Some(form) =
@@ -75,10 +83,15 @@ fn bars(canvas: &Canvas, grid: &Grid, frame: &Frame, xs: &[f64], slot: f64, styl
     }
 }
 
-fn outlines(canvas: &Canvas, grid: &Grid, frame: &Frame, xs: &[f64], styles: &[Style]) {
+fn outlines(canvas: &Canvas, chart: &Chart, frame: &Frame, xs: &[f64], styles: &[Style]) {
     for (column, &style) in styles.iter().enumerate() {
-        let height = |row| frame.y.at(grid.cell(row, column).map_or(0.0, |cell| cell.estimate.value));
-        let points: Vec<_> = xs.iter().enumerate().map(|(row, &x)| (x, height(row))).collect();
+        let points_of = |grid: &Grid| -> Vec<_> {
+            let height = |row| frame.y.at(grid.cell(row, column).map_or(0.0, |cell| cell.estimate.value));
+            xs.iter().enumerate().map(|(row, &x)| (x, height(row))).collect()
+        };
+        let points = points_of(&chart.grid);
+        points.iter().enumerate().for_each(|(row, &point)| canvas.mark_point((row, column), point));
+        chart.pinned.iter().for_each(|pinned| canvas.dashes(&points_of(pinned), style.color));
         if styles.len() <= 4 {
             let feet = [(xs[xs.len() - 1], frame.y.from), (xs[0], frame.y.from)];
             canvas.polygon(points.iter().copied().chain(feet), style.color, 0.1);

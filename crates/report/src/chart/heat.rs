@@ -94,6 +94,9 @@ fn cells(canvas: &Canvas, grid: &Grid, spots: &Spots, size: (f64, f64), paint: i
     let mut rows: Vec<usize> = (0..grid.rows()).collect();
     rows.sort_by(|&a, &b| spots.xs[a].total_cmp(&spots.xs[b]));
     for (column, &y) in spots.ys.iter().enumerate() {
+        for (row, x) in spots.xs.iter().enumerate() {
+            canvas.mark((row, column), (x - half_width, y - half_height), (x + half_width, y + half_height));
+        }
         let painted: Vec<_> = rows.iter().map(|&row| (spots.xs[row], grid.cell(row, column).map(&paint))).collect();
         // Small neighbours of one colour are one shape, which keeps a large map's file small.
         let color = |painted: &Option<(RGBColor, String)>| painted.as_ref().map(|(color, _)| *color);

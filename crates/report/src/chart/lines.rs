@@ -15,7 +15,7 @@ const INSET: f64 = 14.0;
 pub fn draw(canvas: &mut Canvas, chart: &Chart, guides: &Guides) -> Spots {
     let grid = &chart.grid;
     let styles = frame::legend(canvas, chart, Key::Line);
-    let (low, high) = y_extent(grid);
+    let (low, high) = y_extent(chart);
     let frame = Frame::draw(
         canvas,
         chart,
@@ -23,9 +23,10 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, guides: &Guides) -> Spots {
         guides.level.map_or(high, |y| y.max(high)),
     );
     let values = grid::numbers(&grid.down).expect("lines are drawn over numbers");
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (low, high) = frame::spread_out(values[order[0]], values[order[order.len() - 1]]);
+    let order = rising(&values);
+    let pinned_values = chart.pinned.as_ref().and_then(|pinned| grid::numbers(&pinned.down)).unwrap_or_default();
+    let all = || values.iter().chain(&pinned_values).copied();
+    let (low, high) = frame::spread_out(all().fold(f64::MAX, f64::min), all().fold(f64::MIN, f64::max));
     let scale = Scale { low, high, from: frame.left + INSET, to: frame.right - INSET };
     let xs: Vec<f64> = values.iter().map(|&value| scale.at(value)).collect();
     if let Some(y) = guides.level.map(|level| frame.y.at(level)) {
@@ -34,9 +35,14 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, guides: &Guides) -> Spots {
     for &guide in &guides.upright {
         canvas.line(&[(scale.at(guide), frame.y.from), (scale.at(guide), frame.y.to)], palette::MUTED, 1.0);
     }
-    let curves: Vec<Vec<_>> = (0..grid.columns())
-        .map(|column| order.iter().map(|&row| grid.cell(row, column).map(|cell| (xs[row], cell))).collect())
-        .collect();
+    let place = |&(x, cell): &(f64, &Cell)| (x, frame.y.at(cell.estimate.value));
+    for (curve, style) in chart.pinned.iter().flat_map(|pinned| curves(pinned, &scale)).zip(&styles) {
+        stretches(&curve).for_each(|part| canvas.dashes(&part.iter().map(place).collect::<Vec<_>>(), style.color));
+    }
+    for (row, column) in order.iter().flat_map(|&row| (0..grid.columns()).map(move |column| (row, column))) {
+        grid.cell(row, column).inspect(|cell| canvas.mark_point((row, column), place(&(xs[row], cell))));
+    }
+    let curves = curves(grid, &scale);
     if chart.shows_intervals() {
         for (curve, style) in curves.iter().zip(&styles) {
             stretches(curve).for_each(|stretch| band(canvas, &frame.y, &stretch, style.color));
@@ -44,7 +50,7 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, guides: &Guides) -> Spots {
     }
     for (curve, &style) in curves.iter().zip(&styles) {
         for stretch in stretches(curve) {
-            let points: Vec<Point> = stretch.iter().map(|(x, cell)| (*x, frame.y.at(cell.estimate.value))).collect();
+            let points: Vec<Point> = stretch.iter().map(place).collect();
             canvas.line(&points, style.color, 2.0);
             let stride = order.len().div_ceil((canvas.room() / 20.0) as usize);
             if stride == 1 || styles.len() > 1 || points.len() == 1 {
@@ -59,10 +65,24 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, guides: &Guides) -> Spots {
     Spots { xs, ys: Vec::new() }
 }
 
+fn rising(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order
+}
+
+/// For each column, its cells from left to right, each with its x.
+fn curves<'a>(grid: &'a Grid, scale: &Scale) -> Vec<Vec<Option<(f64, &'a Cell)>>> {
+    let values = grid::numbers(&grid.down).unwrap_or_default();
+    let point = |row: usize, column| grid.cell(row, column).map(|cell| (scale.at(values[row]), cell));
+    (0..grid.columns()).map(|column| rising(&values).into_iter().map(|row| point(row, column)).collect()).collect()
+}
+
 /// The bands' reach, from zero where that wastes little room.
-fn y_extent(grid: &Grid) -> (f64, f64) {
-    let (least, most) = grid.extent(|cell| cell.estimate.value, |cell| cell.estimate.value);
-    let (low, high) = grid.extent(|cell| cell.estimate.low, |cell| cell.estimate.high);
+fn y_extent(chart: &Chart) -> (f64, f64) {
+    let grid = &chart.grid;
+    let (least, most) = chart.extent(|cell| cell.estimate.value, |cell| cell.estimate.value);
+    let (low, high) = chart.extent(|cell| cell.estimate.low, |cell| cell.estimate.high);
     // One point with a huge interval must not flatten the curves.
     let reach = if grid.unit == Unit::Median { f64::INFINITY } else { (most - least).max(most.abs() / 2.0) };
     let (low, high) = (low.max(least - reach), high.min(most + reach));

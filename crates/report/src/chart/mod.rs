@@ -13,10 +13,11 @@ pub mod png;
 
 use oddsmith_results::{Estimate, Value};
 
-use crate::data::grid::{self, Grid, VARIANT};
+use crate::data::grid::{self, Cell, Grid, VARIANT};
 use crate::data::histogram::Ruler;
 use crate::number::Unit;
 use crate::text;
+pub use canvas::Mark;
 use canvas::{Canvas, TextStyle};
 pub use palette::Hues;
 use palette::Style;
@@ -40,6 +41,8 @@ pub struct Chart {
     /// The small print.
     pub note: String,
     pub grid: Grid,
+    /// The same figures in a pinned run. It has the columns of `grid`, and its rows too but for `Lines`.
+    pinned: Option<Grid>,
     pub shape: Shape,
     /// The colour of each column, option or variant, once [`Chart::color`] has chosen them.
     pub hues: Vec<usize>,
@@ -72,6 +75,8 @@ pub struct Guides {
 pub struct Drawing {
     pub svg: String,
     pub spots: Spots,
+    /// In shares of its width and height.
+    pub marks: Vec<Mark>,
 }
 
 /// The middles of the marks, as shares of the drawing's width and height. Either list is empty if it tells nothing.
@@ -95,7 +100,8 @@ impl Chart {
         let (title, measure, note) = (title.into(), measure.into(), grid.left_out());
         let note =
             if grid.has_never() && !matches!(shape, Shape::Bars) { format!("A gap is never. {note}") } else { note };
-        let chart = Self { stem: None, view: String::new(), title, measure, note, grid, shape, hues: Vec::new() };
+        let chart =
+            Self { stem: None, view: String::new(), title, measure, note, grid, pinned: None, shape, hues: Vec::new() };
         match chart.shape {
             _ if !chart.shows_intervals() || chart.grid.unit == Unit::Median => chart,
             Shape::Lines(_) => chart.noted("Bands are 95% intervals."),
@@ -113,6 +119,44 @@ impl Chart {
             _ if self.grid.columns() > 1 => hues.of(&self.grid.across.values),
             _ => Vec::new(),
         };
+    }
+
+    /// Draws the figures of `pinned` over its own. `false` if they cannot share its axes.
+    pub fn overlay(&mut self, pinned: &Chart) -> bool {
+        let (now, was) = (&self.grid, &pinned.grid);
+        let is_single = now.columns() == 1 && was.columns() == 1;
+        let column_in_was = |column: usize| match is_single {
+            true => Some(0),
+            false => was.across.values.iter().position(|value| *value == now.across.values[column]),
+        };
+        let has_columns = (0..now.columns()).filter_map(column_in_was).count() == was.columns();
+        let (rows, note) = match (&self.shape, &pinned.shape) {
+            _ if !has_columns || now.unit != was.unit => return false,
+            (Shape::Lines(_), Shape::Lines(_)) if now.down.param == was.down.param => (was.down.clone(), "Dashes"),
+            (Shape::Columns { .. }, Shape::Columns { .. }) if now.down.values == was.down.values => {
+                (was.down.clone(), "Outlines and dashes")
+            }
+            (Shape::Bars, Shape::Bars) if was.down.values.iter().all(|value| now.row_of(value).is_some()) => {
+                (now.down.clone(), "Outlines")
+            }
+            _ => return false,
+        };
+        let cell = |row: usize, column| was.any_cell(was.row_of(&rows.values[row])?, column_in_was(column)?).cloned();
+        self.pinned = Some(Grid::new(rows.clone(), now.across.clone(), now.unit, cell));
+        self.note = format!("{note} are the pinned run. {}", self.note);
+        true
+    }
+
+    fn pinned_cell(&self, row: usize, column: usize) -> Option<&Cell> {
+        let pinned = self.pinned.as_ref()?;
+        pinned.cell(pinned.row_of(&self.grid.down.values[row])?, column)
+    }
+
+    /// As [`Grid::extent`], over the pinned run too.
+    fn extent(&self, low: impl Fn(&Cell) -> f64, high: impl Fn(&Cell) -> f64) -> (f64, f64) {
+        let own = self.grid.extent(&low, &high);
+        let pinned = self.pinned.as_ref().map_or(own, |pinned| pinned.extent(&low, &high));
+        (own.0.min(pinned.0), own.1.max(pinned.1))
     }
 
     fn has_bar_for_each_variant(&self) -> bool {
@@ -159,11 +203,13 @@ impl Chart {
 
     /// The plot alone, for a page that sets the words around it.
     pub fn drawing(&self, width: f64) -> Drawing {
-        let (svg, spots) = canvas::draw(width, &self.title, |canvas| {
+        let (svg, (spots, marks)) = canvas::draw(width, &self.title, |canvas| {
             let Spots { xs, ys } = self.plot(canvas);
-            Spots { xs: xs.iter().map(|x| x / width).collect(), ys: ys.iter().map(|y| y / canvas.y).collect() }
+            let scaled = |mark: Mark| Mark { corners: mark.corners.map(|(x, y)| (x / width, y / canvas.y)), ..mark };
+            let (xs, ys) = (xs.iter().map(|x| x / width).collect(), ys.iter().map(|y| y / canvas.y).collect());
+            (Spots { xs, ys }, canvas.marks.take().into_iter().map(scaled).collect())
         });
-        Drawing { svg, spots }
+        Drawing { svg, spots, marks }
     }
 
     fn plot(&self, canvas: &mut Canvas) -> Spots {
@@ -190,7 +236,8 @@ impl Chart {
         let line = |(row, column)| {
             let figure = grid.cell(row, column)?.full(grid.unit);
             let name = if grid.columns() == 1 { self.measure.clone() } else { grid::named(&grid.across, column) };
-            Some(text::plain(&format!("{name}: {figure}")))
+            let pinned = self.pinned_cell(row, column).map(|cell| format!(" (pinned: {})", cell.full(grid.unit)));
+            Some(text::plain(&format!("{name}: {figure}{}", pinned.unwrap_or_default())))
         };
         match &self.shape {
             Shape::Heat => each_cell(&|cell| cell.full(grid.unit)),

@@ -9,6 +9,7 @@ mod tuning;
 use oddsmith_results::Results;
 
 use crate::File;
+use crate::data::table::Table;
 use sheet::Sheet;
 
 /// Every CSV file. The first three are always there, and the others only if they have rows.
@@ -35,6 +36,18 @@ pub fn files(results: &Results) -> Vec<File> {
     let sheets = always.into_iter().chain(others.into_iter().filter(|(_, sheet)| !sheet.is_empty()));
     let sheets = sheets.map(|(path, sheet)| (path.to_owned(), sheet)).chain(sweeps::tables(results));
     sheets.map(|(path, sheet)| File::new(path, sheet.into_file())).collect()
+}
+
+/// A table as it reads on the page, as a file.
+pub fn table(table: &Table) -> String {
+    let (mut sheet, numeric) = (Sheet::new(&table.header), table.numeric_columns());
+    for row in &table.rows {
+        let cells = row.iter().zip(&numeric);
+        cells
+            .fold(&mut sheet, |sheet, (cell, &is_figure)| if is_figure { sheet.figure(cell) } else { sheet.text(cell) })
+            .end();
+    }
+    sheet.into_file()
 }
 
 /// One metric's rows of `histograms.csv`, as a file.

@@ -42,6 +42,12 @@ impl Sheet {
         }
     }
 
+    /// As [`Sheet::text`], but `-1.50` and `+3%` stay as they are, to be read as the numbers that they are.
+    pub fn figure(&mut self, text: &str) -> &mut Self {
+        let is_number = text.trim_end_matches('%').parse().is_ok_and(f64::is_finite);
+        if is_number { self.field(text) } else { self.text(text) }
+    }
+
     pub fn name(&mut self, name: &Option<Name>) -> &mut Self {
         self.text(name.as_deref().unwrap_or_default())
     }

@@ -1,8 +1,9 @@
 //! The figures that stand for a metric wherever there is no room for its outcomes.
 
-use oddsmith_results::{Estimate, Kind, Value};
+use oddsmith_results::{Estimate, Kind, Reached, Value};
 
 use super::Sample;
+use super::counted::Counted;
 use super::cube::Entry;
 use super::grid::{Cell, OUTCOME};
 use crate::number::Unit;
@@ -49,7 +50,12 @@ impl Aspect {
             Self::Rest => never.map_or(metric.mean, |never| never.mean_of_rest),
             Self::Events => return Some(Cell::new(metric.events?, 1.0)),
         };
-        Some(Cell::new(estimate?, metric.recorded))
+        let counted = match (self, &metric.kind) {
+            (Self::Never, _) => Some(Counted::new(sample, Reached::Never)),
+            (_, Kind::Truth) => Some(Counted::new(sample, Reached::OneOf(vec![Value::Truth(true)]))),
+            _ => Counted::typical(sample),
+        };
+        Some(Cell { counted, ..Cell::new(estimate?, metric.recorded) })
     }
 
     /// Its cell or, for labels, the chance of each, which then ends the entry's values.
@@ -63,12 +69,11 @@ impl Aspect {
             Kind::Label(labels) if self == Self::Mean && !sample.metric.outcomes.is_empty() => {
                 let mut shares = vec![0.0; labels.len()];
                 sample.metric.outcomes.iter().for_each(|outcome| shares[outcome.value as usize] = outcome.probability);
-                let cell = |share| Cell::new(sample.chance(share), sample.metric.recorded);
-                labels
-                    .iter()
-                    .zip(shares)
-                    .map(|(label, share)| entry(Some(Value::Label(label.clone())), cell(share)))
-                    .collect()
+                let of_label = |(label, share): (Value, f64)| {
+                    let counted = Some(Counted::new(sample, Reached::OneOf(vec![label.clone()])));
+                    entry(Some(label), Cell { counted, ..Cell::new(sample.chance(share), sample.metric.recorded) })
+                };
+                labels.iter().cloned().map(Value::Label).zip(shares).map(of_label).collect()
             }
             _ => self.cell(sample).map(|cell| entry(None, cell)).into_iter().collect(),
         }

@@ -1,6 +1,7 @@
 //! A sweep, one metric or stat at a time.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use oddsmith_results::{Axis, Kind, Metric, Name, Point, Results, Run, Sweep, Value};
 
@@ -14,6 +15,8 @@ use crate::text::Stems;
 /// A metric or stat that a sweep follows.
 pub struct Curve<'a> {
     pub sweep: &'a Sweep,
+    /// That sweep's position among the sweeps.
+    position: usize,
     pub name: Name,
     /// `None` for a stat.
     pub kind: Option<&'a Kind>,
@@ -32,15 +35,16 @@ pub fn runs(sweep: &Sweep) -> impl Iterator<Item = (&Point, &Run)> + Clone {
 /// The curves of each sweep: its stats first, since they are the questions that the designer took care to name.
 pub fn all(results: &Results) -> Vec<Vec<Curve<'_>>> {
     let mut stems = Stems::default();
-    results.sweeps.iter().map(|sweep| curves(results, sweep, &mut stems)).collect()
+    (0..results.sweeps.len()).map(|position| curves(results, position, &mut stems)).collect()
 }
 
-fn curves<'a>(results: &'a Results, sweep: &'a Sweep, stems: &mut Stems) -> Vec<Curve<'a>> {
+fn curves<'a>(results: &'a Results, position: usize, stems: &mut Stems) -> Vec<Curve<'a>> {
+    let sweep = &results.sweeps[position];
     let params: Vec<&str> = sweep.axes.iter().map(|axis| &*axis.param).collect();
     let (mut curves, mut seen) = (Vec::new(), BTreeSet::new());
     let mut add = |name: &Name, kind, aspect: Aspect, unit, found_axes: Vec<&'a str>| {
         let stem = stems.claim(&format!("{} by {}", aspect.of(name), params.join(" and ")));
-        curves.push(Curve { sweep, name: name.clone(), kind, aspect, stem, found_axes, unit });
+        curves.push(Curve { sweep, position, name: name.clone(), kind, aspect, stem, found_axes, unit });
     };
     for stat in runs(sweep).flat_map(|(_, run)| &run.stats) {
         if seen.insert((&stat.figure.name, true)) {
@@ -74,7 +78,12 @@ impl Curve<'_> {
                 entries.extend(self.stat_cell(run).map(|cell| Entry { place, values: Vec::new(), cell }));
             } else {
                 let samples = Sample::all(run).filter(|sample| sample.metric.name == self.name);
-                entries.extend(samples.flat_map(|sample| self.aspect.entries(sample, &place, &sample.metric.key)));
+                for mut entry in samples.flat_map(|sample| self.aspect.entries(sample, &place, &sample.metric.key)) {
+                    if let Some(counted) = &mut entry.cell.counted {
+                        Arc::make_mut(counted).sweep = Some((self.position, point.place.clone()));
+                    }
+                    entries.push(entry);
+                }
             }
         }
         let known = self.sweep.axes.iter().cloned().chain(variants).collect();
@@ -85,7 +94,7 @@ impl Curve<'_> {
         let stat = run.stats.iter().find(|stat| stat.figure.name == self.name)?;
         let winner =
             stat.search.iter().filter(|search| search.part.is_none()).flat_map(|it| it.winner.clone()).collect();
-        Some(Cell { estimate: number::estimate_of(&stat.figure)?, recorded: stat.figure.recorded, winner })
+        Some(Cell { winner, ..Cell::new(number::estimate_of(&stat.figure)?, stat.figure.recorded) })
     }
 }
 

@@ -1,7 +1,10 @@
 //! Figures laid out by two things: what every chart draws and most tables list.
 
+use std::sync::Arc;
+
 use oddsmith_results::{Axis, Basis, Estimate, Name, Setting, Value};
 
+use super::counted::Counted;
 use super::table::Table;
 use crate::number::{self, Even, NEVER, Unit};
 use crate::text;
@@ -21,11 +24,18 @@ pub struct Cell {
     pub recorded: f64,
     /// The settings that won its search, if it had one.
     pub winner: Vec<Setting>,
+    /// `None` for a figure that no one trial stands for.
+    pub counted: Option<Arc<Counted>>,
 }
 
 impl Cell {
     pub fn new(estimate: Estimate, recorded: f64) -> Self {
-        Self { estimate, recorded, winner: Vec::new() }
+        Self { estimate, recorded, winner: Vec::new(), counted: None }
+    }
+
+    /// Whether there is a trial to tell for it.
+    pub fn has_trial(&self, unit: Unit) -> bool {
+        self.counted.is_some() && (unit != Unit::Share || self.estimate.value > 0.0)
     }
 
     /// For a sentence, in enough digits to tell it from `others`.
@@ -143,6 +153,11 @@ impl Grid {
         self.cells[row * self.columns() + column].as_ref()
     }
 
+    /// The row that has this value.
+    pub fn row_of(&self, value: &Value) -> Option<usize> {
+        self.down.values.iter().position(|other| other == value)
+    }
+
     pub fn has_never(&self) -> bool {
         self.cells.iter().flatten().any(|cell| cell.estimate.value == NEVER)
     }
@@ -162,6 +177,11 @@ impl Grid {
         let part = |of: &Axis, places: &[usize]| axis(&of.param, places.iter().map(|&place| of.values[place].clone()));
         let cell = |row: usize, column: usize| self.any_cell(rows[row], columns[column]).cloned();
         Self { whole: self.whole, ..Self::new(part(&self.down, rows), part(&self.across, columns), self.unit, cell) }
+    }
+
+    pub fn without_trials(mut self) -> Self {
+        self.cells.iter_mut().flatten().for_each(|cell| cell.counted = None);
+        self
     }
 
     pub fn thinned(&self, rows: usize, columns: usize) -> Self {

@@ -1,9 +1,11 @@
 //! Results rearranged for showing: tables, grids of figures, and histograms.
 
 pub mod aspect;
+pub mod counted;
 pub mod cube;
 pub mod curves;
 pub mod grid;
+pub mod headline;
 pub mod histogram;
 mod ranges;
 pub mod table;

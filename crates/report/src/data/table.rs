@@ -7,6 +7,8 @@ pub struct Table {
     pub across: String,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    /// Empty, or for each cell what a pinned run had there if that differs.
+    pub pinned: Vec<Vec<String>>,
     /// Shown under it.
     pub note: String,
 }

@@ -2,7 +2,7 @@
 
 mod index;
 mod live;
-mod views;
+pub mod views;
 
 use askama::Template;
 use oddsmith_results::Results;
@@ -10,11 +10,11 @@ use rayon::prelude::*;
 
 pub use index::{IndexEntry, index};
 pub use live::{LIVE_NEWS, live, live_mistake, still, waiting_page};
-use views::{AnswerView, BlockView, Download, FigureView, SectionView, Sentence, TableView};
+use views::{AnswerView, BlockView, Download, SectionView, Sentence, TableView};
 
 use crate::File;
 use crate::outline::{Block, Outline, Section};
-use crate::text::{self, Stems};
+use crate::text::Stems;
 
 pub const PAGE: &str = "report.html";
 
@@ -58,15 +58,9 @@ pub fn page(results: &Results, outline: &Outline, files: &[File]) -> String {
     };
     let answers: Vec<_> = outline.answers.iter().enumerate().map(answer).collect();
     let view = |(at, section): (usize, &Section)| SectionView {
-        anchor: anchors[at].clone(),
-        heading: text::plain(&section.heading),
         backs: outline.backed_by(at).map(|backed| answers[backed].clone()).collect(),
-        description: views::prose(&section.description),
-        settings: text::plain(&section.settings),
-        assumptions: text::plain(&section.assumptions),
         sentences: outline.untold(at).map(|sentence| Sentence::new(sentence)).collect(),
-        blocks: section.blocks.iter().filter_map(|block| block_view(block, section, results, files)).collect(),
-        is_minor: section.is_minor,
+        ..SectionView::new(section, &anchors[at], |block| block_view(block, section, results, files))
     };
     let mut sections: Vec<_> = outline.sections.par_iter().enumerate().map(view).collect();
     let mut room = ALL_DOWNLOAD_BYTES;
@@ -102,13 +96,6 @@ fn block_view(block: &Block, section: &Section, results: &Results, files: &[File
         BlockView::Download(Download { name, path: path.to_owned(), csv })
     };
     Some(match block {
-        Block::Note(note) => BlockView::Note(text::plain(note)),
-        Block::Charts(charts) => {
-            BlockView::Charts(charts.iter().map(|chart| FigureView::new(chart, &section.heading)).collect())
-        }
-        Block::TextBars(_) => return None,
-        Block::Table(table) => BlockView::Table(TableView::new(table.clone())),
-        Block::Detail(table) => BlockView::Table(TableView { is_folded: true, ..TableView::new(table.clone()) }),
         Block::Download(path) => {
             let file = files.iter().find(|file| file.path == *path)?;
             download(path.trim_start_matches("curves/").to_owned(), path, &file.bytes)
@@ -116,6 +103,7 @@ fn block_view(block: &Block, section: &Section, results: &Results, files: &[File
         Block::Outcomes(metric) => {
             download(format!("{metric}.csv"), "histograms.csv", crate::csv::outcomes(results, metric).as_bytes())
         }
+        _ => BlockView::new(block, &section.heading, false)?,
     })
 }
 

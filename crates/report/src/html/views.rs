@@ -3,9 +3,9 @@
 use askama::Template;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
-use crate::chart::{Chart, NARROW, WIDE};
+use crate::chart::{self, Chart, NARROW, WIDE};
 use crate::data::table::Table;
-use crate::outline::{self, Answer, Mark};
+use crate::outline::{self, Answer, Block, Mark, Section};
 use crate::{markdown, text};
 
 /// A longer table is folded away under its title.
@@ -79,8 +79,30 @@ pub struct SectionView {
     pub settings: String,
     pub assumptions: String,
     pub sentences: Vec<Sentence>,
+    /// What a pinned run said here, if that differs.
+    pub pinned: Vec<Sentence>,
     pub blocks: Vec<BlockView>,
     pub is_minor: bool,
+    /// Whether its settings are in sight anyway.
+    pub is_by_sliders: bool,
+}
+
+impl SectionView {
+    pub fn new(section: &Section, anchor: &str, view: impl Fn(&Block) -> Option<BlockView>) -> Self {
+        Self {
+            anchor: anchor.to_owned(),
+            heading: text::plain(&section.heading),
+            backs: Vec::new(),
+            description: prose(&section.description),
+            settings: text::plain(&section.settings),
+            assumptions: text::plain(&section.assumptions),
+            sentences: section.sentences.iter().map(|sentence| Sentence::new(sentence)).collect(),
+            pinned: Vec::new(),
+            blocks: section.blocks.iter().filter_map(view).collect(),
+            is_minor: section.is_minor,
+            is_by_sliders: false,
+        }
+    }
 }
 
 pub enum BlockView {
@@ -88,6 +110,21 @@ pub enum BlockView {
     Charts(Vec<FigureView>),
     Table(TableView),
     Download(Download),
+}
+
+impl BlockView {
+    /// `None` for a download, and for what is only for a terminal.
+    pub fn new(block: &Block, heading: &str, can_be_picked: bool) -> Option<Self> {
+        Some(match block {
+            Block::Note(note) => Self::Note(text::plain(note)),
+            Block::Charts(charts) => {
+                Self::Charts(charts.iter().map(|chart| FigureView::new(chart, heading, can_be_picked)).collect())
+            }
+            Block::Table(table) => Self::Table(TableView::new(table.clone())),
+            Block::Detail(table) => Self::Table(TableView { is_folded: true, ..TableView::new(table.clone()) }),
+            Block::TextBars(_) | Block::Download(_) | Block::Outcomes(_) => return None,
+        })
+    }
 }
 
 pub struct Download {
@@ -107,7 +144,7 @@ pub struct TableView {
 
 impl TableView {
     pub fn new(mut table: Table) -> Self {
-        for cell in table.header.iter_mut().chain(table.rows.iter_mut().flatten()).chain([
+        for cell in table.header.iter_mut().chain(table.rows.iter_mut().chain(&mut table.pinned).flatten()).chain([
             &mut table.title,
             &mut table.across,
             &mut table.note,
@@ -115,6 +152,10 @@ impl TableView {
             *cell = text::plain(cell);
         }
         Self { numeric: table.numeric_columns(), is_folded: table.rows.len() > MOST_OPEN_ROWS, table }
+    }
+
+    fn pinned(&self, row: &usize, column: &usize) -> Option<&String> {
+        self.table.pinned.get(*row).map(|cells| &cells[*column]).filter(|cell| !cell.is_empty())
     }
 }
 
@@ -135,16 +176,23 @@ pub struct DrawingView {
     /// Where the marks are, in thousandths of the width and of the height.
     pub xs: String,
     pub ys: String,
+    /// Those whose trials can be told, in the same units. Each is its row, its column, and its left, top, right and foot.
+    pub marks: String,
 }
 
 impl FigureView {
-    pub fn new(chart: &Chart, heading: &str) -> Self {
+    fn new(chart: &Chart, heading: &str, can_be_picked: bool) -> Self {
         let list = |shares: Vec<f64>| {
             shares.iter().map(|share| format!("{:.0}", share * 1000.0)).collect::<Vec<_>>().join(" ")
         };
         let drawings = [("wide", WIDE), ("narrow", NARROW)].map(|(class, width)| {
             let drawing = chart.drawing(width);
-            DrawingView { class, svg: drawing.svg, xs: list(drawing.spots.xs), ys: list(drawing.spots.ys) }
+            let picked = |&chart::Mark { cell: (row, column), corners: [(left, top), (right, foot)] }| {
+                chart.grid.cell(row, column).filter(|cell| can_be_picked && cell.has_trial(chart.grid.unit))?;
+                Some(format!("{row} {column} {}", list(vec![left, top, right, foot])))
+            };
+            let marks = drawing.marks.iter().filter_map(picked).collect::<Vec<_>>().join(",");
+            DrawingView { class, svg: drawing.svg, xs: list(drawing.spots.xs), ys: list(drawing.spots.ys), marks }
         });
         let title = if chart.title == heading { String::new() } else { text::plain(&chart.title) };
         // With `<` spelled as an escape, no label can end the script element that holds the tips.

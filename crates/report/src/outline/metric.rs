@@ -50,7 +50,7 @@ pub fn section(samples: &[Sample], writer: &mut Writer) -> Section {
     let method = data::method(samples.iter().map(|sample| sample.run));
     let as_means = !is_label && (samples.len() > MOST_LINES || !varies || (samples.len() > 1 && *kind == Kind::Truth));
     let most = if *kind == Kind::Number && !writer.is_crowded { CHART_BARS } else { FEWER_BARS };
-    let histogram = Histogram::new(&title, samples, most, TAIL);
+    let histogram = Histogram::beside(&title, samples, &writer.twins(samples[0].metric), most, TAIL);
     let in_words = |mut histogram: Histogram| {
         words.reword(&mut histogram.exactly.down);
         histogram

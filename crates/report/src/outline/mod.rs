@@ -28,7 +28,8 @@ pub use footing::provenance;
 pub use metric::spread_table;
 pub use policy::situation;
 pub use section::{Answer, Block, Mark, Section, Topic, verdict_name};
-pub use stories::Story;
+pub use stories::{Story, story};
+pub use words::{Words, as_read};
 
 use crate::chart::Hues;
 use crate::data::table::Table;
@@ -64,8 +65,13 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(results: &Results) -> Self {
+        Self::beside(results, None)
+    }
+
+    /// With histograms whose bars are those that `other` has beside `results`.
+    pub fn beside(results: &Results, other: Option<&Results>) -> Self {
         let (params, results) = (params::tables(results), &words::as_read(results));
-        let mut writer = Writer::new(results);
+        let mut writer = Writer::new(results, other);
         let (answers, mut sections) = answers::lead(sections(&mut writer), &writer);
         let mut hues = Hues::default();
         hues.of(&results.base.iter().filter_map(|run| run.variant.clone()).map(Value::Label).collect::<Vec<_>>());

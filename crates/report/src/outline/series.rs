@@ -175,7 +175,7 @@ impl Series<'_> {
         let view = |at: usize| {
             let samples = members.iter().find(|samples| key_of(samples[0].metric) == keys.values[at].to_string())?;
             samples.iter().find(|sample| sample.varies())?;
-            let histogram = Histogram::new(heading, samples, FEWER_BARS, TAIL)?;
+            let histogram = Histogram::beside(heading, samples, &writer.twins(samples[0].metric), FEWER_BARS, TAIL)?;
             let title = text::placed(heading, &grid::named(&worded, at));
             let chart = metric::views(&title, samples, &histogram, &self.method()).swap_remove(0);
             Some(chart.viewed(&text::capital(&grid::named(&worded, at).replace(" = ", " "))))

@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oddsmith_results::{Basis, Name, Part, Results, Value};
+use oddsmith_results::{Basis, Metric, Name, Part, Results, Value};
 
 use super::footing;
 use super::section::{Block, Section, Topic};
 use super::words::Words;
 use crate::chart::{Chart, Guides, MOST_LINES, Shape};
+use crate::data::Sample;
 use crate::data::grid::{self, Grid};
 use crate::number::{self, Unit};
 use crate::text::{self, Stems};
@@ -17,6 +18,8 @@ pub const FEW_LABELS: usize = 5;
 
 pub struct Writer<'a> {
     pub results: &'a Results,
+    /// Those that these will be shown against.
+    other: Option<&'a Results>,
     pub words: Words<'a>,
     /// The order in which each swept param's labels were first shown.
     pub orders: HashMap<Name, Vec<Value>>,
@@ -29,10 +32,11 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(results: &'a Results) -> Self {
+    pub fn new(results: &'a Results, other: Option<&'a Results>) -> Self {
         let is_crowded = results.base.iter().flat_map(|run| &*run.metrics).filter(|it| it.key.is_empty()).count() > 20;
         Self {
             results,
+            other,
             is_crowded,
             words: Words(results),
             orders: HashMap::new(),
@@ -60,6 +64,12 @@ impl<'a> Writer<'a> {
     pub fn section_on(&self, topic: Topic, part: Part, name: &Name) -> Section {
         let section = self.section(topic, part, &self.words.figure(name), self.results.description_of(name));
         Section { figures: vec![name.clone()], ..section }
+    }
+
+    /// The same metric in the base runs of the other results.
+    pub fn twins(&self, metric: &Metric) -> Vec<Sample<'a>> {
+        let all = self.other.into_iter().flat_map(|other| &other.base).flat_map(Sample::all);
+        all.filter(|twin| twin.metric.name == metric.name && twin.metric.key == metric.key).collect()
     }
 
     pub fn allow_charts(&mut self, count: usize) {

@@ -26,16 +26,16 @@ function show(plot, [rows, columns, texts], event) {
   tip.style.top = `${y - 10 - tip.offsetHeight}px`;
 }
 
-for (const plot of document.querySelectorAll(".plot")) {
-  let tips;
-  const point = (event) => show(plot, (tips ??= JSON.parse(plot.parentNode.querySelector("script").textContent)), event);
-  plot.addEventListener("pointermove", point);
-  plot.addEventListener("pointerdown", point);
-  plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && hide());
+const known = new WeakMap();
+function point(event) {
+  const plot = event.target.closest?.(".plot");
+  if (!plot) return hide();
+  if (!known.has(plot)) known.set(plot, JSON.parse(plot.parentNode.querySelector("script").textContent));
+  show(plot, known.get(plot), event);
 }
+// The workbench shares this script, and its charts come and go, so the window listens for them all.
+addEventListener("pointermove", point);
+addEventListener("pointerdown", point);
 // A finger does not leave as a mouse does, so its tip ends at the next touch, or when this one turns into a scroll.
-addEventListener("pointerdown", hide, { capture: true });
+addEventListener("pointerout", (event) => event.pointerType === "mouse" && !event.relatedTarget && hide());
 addEventListener("pointercancel", hide);
-
-// A page that was sent on alone has no index beside it.
-document.getElementById("to-index").hidden = location.search !== "?index";
