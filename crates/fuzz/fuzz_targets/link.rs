@@ -6,7 +6,7 @@ use std::io::Write;
 
 use base64::Engine;
 use flate2::write::ZlibEncoder;
-use oddsmith_workbench::{archive, link};
+use oddsmith_project::{archive, link};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     _ = link::decode(&String::from_utf8_lossy(bytes), link::ADDRESS_LIMIT);

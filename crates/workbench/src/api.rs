@@ -6,13 +6,13 @@ use std::path::Path;
 use js_sys::{Date, Function};
 use oddsmith::report;
 use oddsmith_assist::Analysis;
+use oddsmith_project::{File, Project, archive, link};
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
-use crate::project::{File, Project};
 use crate::run::{self, Exhibit, Found, Listener, News, Packed, Stage};
-use crate::{archive, import, link, rewrite, sheets};
+use crate::{import, rewrite, sheets};
 
 /// The milliseconds between two reports of progress, and of figures.
 const PACE: [f64; 2] = [80.0, 600.0];
@@ -92,12 +92,12 @@ pub fn ask(request: JsValue, tell: Function) -> Result<JsValue, JsValue> {
             to_js(Found::new(&results.open(), open(pinned).as_ref(), complete))
         }
         Request::Story { project, chart, cell, turn } => to_js(run::story(&project, &chart, cell, turn.into())),
-        Request::Picture(it) => to_js(it.with(|pane, _| pane.picture(&it.section, it.nth)).map(File::from)),
-        Request::Csv(it) => to_js(it.with(|pane, _| pane.csv(&it.section, it.nth)).map(File::from)),
-        Request::Page(results) => to_js(File::from(report::page(&results.open()))),
+        Request::Picture(it) => to_js(it.with(|pane, _| pane.picture(&it.section, it.nth)).map(file)),
+        Request::Csv(it) => to_js(it.with(|pane, _| pane.csv(&it.section, it.nth)).map(file)),
+        Request::Page(results) => to_js(file(report::page(&results.open()))),
         Request::Json(results) => to_js(File::new("results.json", report::json(&results.open()))),
         Request::Report(results) => {
-            let files: Vec<_> = report::files(&results.open()).into_iter().map(File::from).collect();
+            let files: Vec<_> = report::files(&results.open()).into_iter().map(file).collect();
             to_js(File::new("report.zip", archive::zip(&files)))
         }
         Request::Colours(typed) => to_js(analysis(&typed).colours()),
@@ -123,4 +123,8 @@ fn examples() -> Vec<Example> {
         project: Project::of(shipped.files.iter().map(|file| File::new(file.path, file.bytes)).collect()),
     };
     oddsmith_scenarios::SCENARIOS.iter().map(example).collect()
+}
+
+fn file(made: report::File) -> File {
+    File::new(made.path, made.bytes)
 }

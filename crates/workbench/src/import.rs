@@ -5,11 +5,10 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use oddsmith::{Files, Scenario};
+use oddsmith_project::archive::{self, Unpacked};
+use oddsmith_project::{File, Project};
 use oddsmith_syntax::FileId;
 use serde::Serialize;
-
-use crate::archive::{self, Unpacked};
-use crate::project::{File, Project};
 
 const KINDS: [&str; 7] = ["odds", "csv", "tsv", "txt", "xlsx", "xlsm", "ods"];
 

@@ -4,12 +4,9 @@
 
 #[cfg(target_family = "wasm")]
 mod api;
-pub mod archive;
 pub mod controls;
 pub mod import;
-pub mod link;
 pub mod model;
-pub mod project;
 pub mod rewrite;
 pub mod run;
 pub mod sheets;

@@ -1,12 +1,12 @@
 //! A project that has been read and checked: a scenario with its sliders, or a few lines of dice.
 
 use oddsmith::results::{Ending, Results, RunPlace};
-use oddsmith::{Dice, Error, Options, Scenario, Trace, Watch};
+use oddsmith::{Dice, EngineChoice, Error, Options, Scenario, Trace, Watch};
 use oddsmith_assist::Mistake;
+use oddsmith_project::{Engine, Method, Project, Setting};
 use oddsmith_syntax::{FileId, Piece};
 
 use crate::controls::{self, Control};
-use crate::project::Project;
 
 pub struct Model<'p> {
     project: &'p Project,
@@ -37,7 +37,7 @@ impl From<Error> for Refused {
 
 impl<'p> Model<'p> {
     pub fn new(project: &'p Project) -> Result<Self, Refused> {
-        let (mut options, lines) = (project.method.options()?, dice_lines(project.text()));
+        let (mut options, lines) = (options(&project.method)?, dice_lines(project.text()));
         if !lines.is_empty() {
             let dice = Dice::new(lines.iter().map(|line| line.text)).map_err(|error| in_line(project, error))?;
             return Ok(Self { project, subject: Subject::Dice(dice), options, controls: Vec::new() });
@@ -45,7 +45,7 @@ impl<'p> Model<'p> {
         let mut scenario = Scenario::load_from(project.main(), project)?;
         let unset = scenario.params(&options)?;
         let usual: Vec<_> = unset.iter().flat_map(|param| controls::of(param, param, scenario.sources())).collect();
-        let stands = |set: &&crate::project::Setting| usual.iter().any(|it| it.name == set.name && it.over == set.over);
+        let stands = |set: &&Setting| usual.iter().any(|it| it.name == set.name && it.over == set.over);
         options.sets =
             project.settings.iter().filter(stands).map(|set| format!("{}={}", set.name, set.value)).collect();
         let controls = match scenario.params(&options) {
@@ -132,4 +132,20 @@ fn in_line(project: &Project, (nth, error): (usize, Error)) -> Refused {
         mistake.fixes.iter_mut().for_each(|fix| (fix.from, fix.to) = (fix.from + shift, fix.to + shift));
     }
     refused
+}
+
+fn options(method: &Method) -> Result<Options, Error> {
+    let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+    let wrong = |what: &str, text: &str, help| Error::new(format!("`{text}` is not {what}"), help);
+    let count =
+        |text: String| oddsmith_syntax::trial_count(&text).map_err(|help| wrong("a number of trials", &text, help));
+    let seed = |text: String| text.parse().map_err(|_| wrong("a seed", &text, "a seed is a whole number, such as 7"));
+    let (engine, trials) = match method.engine {
+        Engine::Auto => (EngineChoice::Auto, given(&method.trials)),
+        Engine::Simulate => (EngineChoice::Simulate, given(&method.trials)),
+        Engine::Exact => (EngineChoice::Exact, None),
+    };
+    let usual = Options::default();
+    let seed = given(&method.seed).map_or(Ok(usual.seed), seed)?;
+    Ok(Options { engine, trials: trials.map(count).transpose()?, seed, studies_vary_sets: true, ..usual })
 }

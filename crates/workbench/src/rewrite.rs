@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use oddsmith::{Constant, Declared, Options, Scenario};
+use oddsmith_project::{Project, Setting};
 use oddsmith_syntax::FileId;
 use oddsmith_syntax::ast;
 
 use crate::controls::written;
 use crate::model::Model;
-use crate::project::{Project, Setting};
 
 /// A setting that no edit stands for stays a setting.
 pub fn write_settings(project: &Project) -> Project {

@@ -6,11 +6,11 @@ use oddsmith::report::pane::{Pane, Told, View};
 use oddsmith::results::Results;
 use oddsmith::{Options, Progress, Watch};
 use oddsmith_assist::Mistake;
+use oddsmith_project::Project;
 use serde::{Deserialize, Serialize};
 
 use crate::controls::Control;
 use crate::model::{Model, Refused};
-use crate::project::Project;
 
 /// A search through trials gives up long before it could expect to meet one so rare.
 const TOO_RARE: f64 = 1e-8;
@@ -34,7 +34,7 @@ pub enum News {
         done: f64,
     },
     Partial {
-        found: Found,
+        found: Box<Found>,
     },
 }
 
@@ -92,7 +92,7 @@ pub fn run(project: &Project, stage: Stage, pinned: Option<&Results>, listener: 
         };
         let partial = |results: Results| {
             if listener.is_due(true) {
-                listener.tell(News::Partial { found: Found::new(&results, pinned, false) });
+                listener.tell(News::Partial { found: Found::new(&results, pinned, false).into() });
             }
         };
         let is_final = stage.draft.is_none();

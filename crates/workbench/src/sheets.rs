@@ -1,9 +1,8 @@
 //! How a table was read, for a designer to check.
 
+use oddsmith_project::File;
 use oddsmith_tables::{Cell, Table, TableError};
 use serde::Serialize;
-
-use crate::project::File;
 
 const MOST_ROWS: usize = 200;
 const MOST_COLUMNS: usize = 60;

@@ -9,7 +9,7 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 
-use crate::project::{File, Method, Project, SIZE_LIMIT, Setting, too_large};
+use crate::{File, Method, Project, SIZE_LIMIT, Setting, too_large};
 
 const VERSION_1: &str = "v1=";
 

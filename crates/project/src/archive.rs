@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::project::{FILE_LIMIT, File, Method, Project, SIZE_LIMIT, Setting, too_large};
+use crate::{FILE_LIMIT, File, Method, Project, SIZE_LIMIT, Setting, too_large};
 
 const MANIFEST: &str = "workbench.json";
 

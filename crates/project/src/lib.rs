@@ -1,10 +1,12 @@
 //! A designer's files and settings. Links, archives and saved work all hold one, so a change here needs a new version
 //! of each.
 
+pub mod archive;
+pub mod link;
+
 use std::io;
 use std::path::Path;
 
-use oddsmith::{EngineChoice, Options};
 use serde::{Deserialize, Serialize};
 
 /// The most files, and the most bytes in all. The largest table that a scenario reads is half of that.
@@ -73,12 +75,6 @@ impl File {
     }
 }
 
-impl From<oddsmith::report::File> for File {
-    fn from(file: oddsmith::report::File) -> Self {
-        Self::new(file.path, file.bytes)
-    }
-}
-
 impl Project {
     pub fn of(files: Vec<File>) -> Self {
         Self { files, ..Self::default() }
@@ -118,11 +114,11 @@ impl Project {
     }
 }
 
-pub fn too_large() -> String {
+fn too_large() -> String {
     format!("It holds over {FILE_LIMIT} files or {} MB, which is the limit.", SIZE_LIMIT >> 20)
 }
 
-impl oddsmith::Files for Project {
+impl oddsmith_check::Files for Project {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let file = self.files.iter().find(|file| Path::new(&file.path) == path);
         file.map(|file| file.bytes.clone()).ok_or(io::ErrorKind::NotFound.into())
@@ -130,24 +126,5 @@ impl oddsmith::Files for Project {
 
     fn rule_sets(&self) -> &[(&str, &str)] {
         oddsmith_rules::RULE_SETS
-    }
-}
-
-impl Method {
-    pub fn options(&self) -> Result<Options, oddsmith::Error> {
-        let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let wrong = |what: &str, text: &str, help| oddsmith::Error::new(format!("`{text}` is not {what}"), help);
-        let count =
-            |text: String| oddsmith_syntax::trial_count(&text).map_err(|help| wrong("a number of trials", &text, help));
-        let seed =
-            |text: String| text.parse().map_err(|_| wrong("a seed", &text, "a seed is a whole number, such as 7"));
-        let (engine, trials) = match self.engine {
-            Engine::Auto => (EngineChoice::Auto, given(&self.trials)),
-            Engine::Simulate => (EngineChoice::Simulate, given(&self.trials)),
-            Engine::Exact => (EngineChoice::Exact, None),
-        };
-        let usual = Options::default();
-        let seed = given(&self.seed).map_or(Ok(usual.seed), seed)?;
-        Ok(Options { engine, trials: trials.map(count).transpose()?, seed, studies_vary_sets: true, ..usual })
     }
 }
