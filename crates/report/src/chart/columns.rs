@@ -15,7 +15,7 @@ const WIDEST_SLOT: f64 = 110.0;
 
 pub fn draw(canvas: &mut Canvas, chart: &Chart, ruler: Option<Ruler>, mean: Option<Estimate>) -> Spots {
     let grid = &chart.grid;
-    let as_bars = grid.columns() == 1 || canvas.room() / (grid.rows() * grid.columns()) as f64 >= 12.0;
+    let as_bars = are_bars(chart, canvas.room());
     let styles = frame::legend(canvas, chart, if as_bars { Key::Swatch } else { Key::Line });
     let tallest = chart.extent(|_| 0.0, |cell| cell.estimate.value).1;
     let frame = Frame::draw(canvas, chart, 0.0, (tallest * 1.08).min(1.0));
@@ -49,33 +49,42 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, ruler: Option<Ruler>, mean: Opti
     Spots { xs, ys: Vec::new() }
 }
 
+/// Whether there is room for a bar for each run.
+pub fn are_bars(chart: &Chart, room: f64) -> bool {
+    chart.grid.columns() == 1 || room / (chart.grid.rows() * chart.grid.columns()) as f64 >= 12.0
+}
+
 fn bars(canvas: &Canvas, chart: &Chart, frame: &Frame, xs: &[f64], slot: f64, styles: &[Style], tails: (usize, usize)) {
     let grid = &chart.grid;
     let gap = if slot < 4.0 { 0.5 } else { (slot * 0.14).max(1.0) };
-    let width = (slot - gap) / styles.len() as f64;
-    let (mut labels, mut pinned) = (Vec::new(), Vec::new());
+    let runs = 1 + usize::from(chart.pinned.is_some());
+    let (width, foot) = ((slot - gap) / (runs * styles.len()) as f64, frame.y.from);
+    // However rare, what can happen is visible.
+    let top_of = |cell: &Cell| frame.y.at(cell.estimate.value).min(foot - 1.0);
+    let happens = |cell: &&Cell| cell.estimate.value > 0.0;
+    let mut labels = Vec::new();
+    let mut label = |grid: &Grid, cell: &Cell, left: f64| {
+        let forms = [grid.fine(cell), number::percent(number::supported(&cell.estimate))];
+        labels.push((forms, (left + width / 2.0, top_of(cell) - 8.0)));
+    };
     for (row, x) in xs.iter().enumerate() {
         let is_tail = row < tails.0 || row + tails.1 >= xs.len();
         for (column, &Style { color, .. }) in styles.iter().enumerate() {
-            let (left, foot) = (x - (slot - gap) / 2.0 + column as f64 * width, frame.y.from);
-            // However rare, what can happen is visible.
-            let top_of =
-                |cell: &Cell| (cell.estimate.value > 0.0).then(|| frame.y.at(cell.estimate.value).min(foot - 1.0));
-            let was = chart.pinned_cell(row, column).and_then(top_of);
-            pinned.extend(was.map(|top| [(left, foot), (left, top), (left + width, top), (left + width, foot)]));
-            let Some((cell, top)) = grid.cell(row, column).and_then(|cell| Some((cell, top_of(cell)?))) else {
-                continue;
-            };
-            canvas.mark((row, column), (left, top), (left + width, foot));
+            let left = x - (slot - gap) / 2.0 + (runs * column + runs - 1) as f64 * width;
+            if let Some((pinned, cell)) = chart.pinned.as_ref().zip(chart.pinned_cell(row, column).filter(happens)) {
+                let corners = [(left - width, foot), (left - width, top_of(cell)), (left, top_of(cell)), (left, foot)];
+                canvas.polygon(corners.into_iter(), if styles.len() == 1 { palette::PINNED } else { color }, 0.4);
+                label(pinned, cell, left - width);
+            }
+            let Some(cell) = grid.cell(row, column).filter(happens) else { continue };
             let color = if is_tail { palette::blend(color, palette::PAPER, 0.45) } else { color };
-            canvas.rectangle((left, top), (left + width, frame.y.from), color);
-            let forms = [grid.fine(cell), number::percent(number::supported(&cell.estimate))];
-            labels.push((forms, (left + width / 2.0, top.min(was.unwrap_or(top)) - 8.0)));
+            canvas.rectangle((left, top_of(cell)), (left + width, foot), color);
+            canvas.mark((row, column), (left, top_of(cell)), (left + width, foot));
+            label(grid, cell, left);
         }
     }
-    pinned.iter().for_each(|outline| canvas.line(outline, palette::INK, 1.0));
     let text_style = TextStyle { color: palette::INK, ..TextStyle::NOTE.centered() };
-    let room = if styles.len() == 1 { slot } else { width };
+    let room = if runs * styles.len() == 1 { slot } else { width };
     if let Some(form) =
         (0..2).find(|&form| labels.iter().all(|(forms, _)| text_style.width(&forms[form]) + 4.0 <= room))
     {

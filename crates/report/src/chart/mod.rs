@@ -134,7 +134,12 @@ impl Chart {
             _ if !has_columns || now.unit != was.unit => return false,
             (Shape::Lines(_), Shape::Lines(_)) if now.down.param == was.down.param => (was.down.clone(), "Dashes"),
             (Shape::Columns { .. }, Shape::Columns { .. }) if now.down.values == was.down.values => {
-                (was.down.clone(), "Outlines and dashes")
+                let note = match [WIDE, NARROW].map(|room| columns::are_bars(self, room - 2.0)) {
+                    [true, true] => "Pale bars",
+                    [false, false] => "Dashes",
+                    _ => "Pale bars, or dashes,",
+                };
+                (was.down.clone(), note)
             }
             (Shape::Bars, Shape::Bars) if was.down.values.iter().all(|value| now.row_of(value).is_some()) => {
                 (now.down.clone(), "Outlines")

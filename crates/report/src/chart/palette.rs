@@ -9,6 +9,7 @@ pub const INK: RGBColor = RGBColor(0x1f, 0x29, 0x33);
 pub const MUTED: RGBColor = RGBColor(0x5b, 0x66, 0x72);
 pub const AXIS: RGBColor = RGBColor(0x9a, 0xa3, 0xad);
 pub const RULE: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
+pub const PINNED: RGBColor = RGBColor(0x9a, 0x73, 0xd0);
 pub const PAPER: RGBColor = RGBColor(0xff, 0xff, 0xff);
 
 /// Six of Okabe and Ito's colours, then four dark ones. Markers tell lines apart as well.

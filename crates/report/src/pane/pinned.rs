@@ -88,8 +88,15 @@ fn merge(table: &mut Table, pinned: &Table) -> bool {
     if !has_columns || naming == table.header.len() || !are_distinct(&table.rows) || !are_distinct(&pinned.rows) {
         return false;
     }
-    if pinned.rows.iter().any(|was| table.rows.iter().all(|row| name(row) != name(was))) {
-        return false;
+    // A row that only the pinned run has goes after the one that it follows there.
+    let mut next = 0;
+    for was in &pinned.rows {
+        next = 1 + table.rows.iter().position(|row| name(row) == name(was)).unwrap_or_else(|| {
+            let mut row = name(was);
+            row.resize(table.header.len(), NOTHING.to_owned());
+            table.rows.insert(next, row);
+            next
+        });
     }
     let was = |row: &Vec<String>| {
         let twin = pinned.rows.iter().find(|twin| name(twin) == name(row));
