@@ -20,7 +20,7 @@ mod setting;
 mod setup;
 
 pub use oddsmith_check::{Constant, Files, NoFiles, Rejected, Request};
-pub use options::{Options, Room, Scalar, Story};
+pub use options::{Capacities, Options, Scalar, Story};
 pub use param::{Param, ParamInfo, ParamRange};
 pub use scenario::Scenario;
 pub use setup::Setup;

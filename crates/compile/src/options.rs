@@ -10,7 +10,7 @@ pub struct Options<'a> {
     /// Each becomes a hidden metric, after the scenario's own.
     pub probes: &'a [&'a Probe],
     pub story: Story,
-    pub room: Room,
+    pub capacities: Capacities,
     /// Only for a Program that is to be run one trial at a time.
     pub scalar: Option<Scalar>,
 }
@@ -48,25 +48,25 @@ pub enum Story {
     Everything,
 }
 
-/// The places where the compiler's first guess proved too small.
+/// Speculated capacities, as the places where a speculation has failed, once for each failure.
 ///
-/// Where it cannot work out how long a list gets, say, it guesses low, which is fast, and checks the guess
-/// in every trial. A run that outgrows it starts again with more room there.
+/// Where the compiler cannot bound the length of a list, say, it speculates on a low one, which is fast, and guards that
+/// with a `Check`. A run that fails a guard is compiled and started again, with the next capacity there.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Room(Vec<Span>);
+pub struct Capacities(Vec<Span>);
 
-impl Room {
-    /// The guesses at a length, the last of which is the limit.
+impl Capacities {
+    /// The capacities to try for a list, the last of which is the limit. Each step costs a restart, so they are few.
     pub(crate) const LENGTHS: [i64; 7] = [24, 64, 256, 1_024, 4_096, 16_384, ITEM_LIMIT];
 
-    /// Room for the trial that ended in `failure`, if room is what it lacked.
-    pub fn more(&self, failure: &Failure) -> Option<Room> {
-        let span = failure.diagnostic.span.filter(|_| failure.blame == Blame::Outgrown)?;
-        (self.level(span) + 1 < Self::LENGTHS.len()).then(|| Room([&self.0[..], &[span]].concat()))
+    /// Those to try next, if `failure` is that of a speculation.
+    pub fn raised_for(&self, failure: &Failure) -> Option<Capacities> {
+        let span = failure.diagnostic.span.filter(|_| failure.blame == Blame::Misspeculation)?;
+        (self.level(span) + 1 < Self::LENGTHS.len()).then(|| Capacities([&self.0[..], &[span]].concat()))
     }
 
-    /// How often `span` has been outgrown.
+    /// How often a speculation has failed at `span`.
     pub(crate) fn level(&self, span: Span) -> usize {
-        self.0.iter().filter(|&&outgrown| outgrown == span).count()
+        self.0.iter().filter(|&&failed| failed == span).count()
     }
 }

@@ -9,7 +9,7 @@ use oddsmith_syntax::{Diagnostic, FileId, Sources};
 
 use crate::globals::Globals;
 use crate::lower::{self, Input};
-use crate::options::{Options, Room};
+use crate::options::{Capacities, Options};
 use crate::param::{Param, ParamInfo, ParamRange};
 use crate::setting::{admit, items, not_a_param, placed, resolve, rows};
 
@@ -65,8 +65,8 @@ impl<'s> Setup<'s> {
         Ok((program, reader.params_read()))
     }
 
-    pub fn compile_test(&self, test: &Test, room: Room) -> Result<Program, Diagnostic> {
-        lower::test(&self.input(&|id| self.globals.value(id), &Options { room, ..Options::default() }), test)
+    pub fn compile_test(&self, test: &Test, capacities: Capacities) -> Result<Program, Diagnostic> {
+        lower::test(&self.input(&|id| self.globals.value(id), &Options { capacities, ..Options::default() }), test)
     }
 
     fn input<'a>(

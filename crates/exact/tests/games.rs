@@ -4,13 +4,13 @@
 mod common;
 
 use common::{assert_close, assert_means, compile, solved};
-use oddsmith_compile::Room;
+use oddsmith_compile::Capacities;
 use oddsmith_exact::{Budget, Played, Unsolved, best_play};
 use oddsmith_program::Interpreter;
 use oddsmith_results::{Condition, Value};
 
 fn played(text: &str) -> Result<Played, Unsolved> {
-    best_play(&compile(text, Room::default()), &Budget::FULL)
+    best_play(&compile(text, Capacities::default()), &Budget::FULL)
 }
 
 /// A game on the squares 1 to 4 that ends on 5 or 6. Each option of each square has a reward and two squares that a
@@ -130,7 +130,8 @@ fn games_without_an_answer_say_why() {
     assert!(endless.diagnostic.message.contains("for ever"));
 
     let growing = "var heap = 0\nwhile d6 > 1 { heap += choose(1, 2) }\nrecord odd = heap mod 7\nplay to maximize odd";
-    let Err(Unsolved::TooLarge(error)) = best_play(&compile(growing, Room::default()), &Budget::of(5_000_000)) else {
+    let Err(Unsolved::TooLarge(error)) = best_play(&compile(growing, Capacities::default()), &Budget::of(5_000_000))
+    else {
         panic!()
     };
     assert!(error.message.contains("`heap`") && error.help.is_some(), "{error:?}");

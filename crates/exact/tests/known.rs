@@ -5,7 +5,7 @@ mod common;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use common::{assert_close, assert_means, compile, solved};
-use oddsmith_compile::Room;
+use oddsmith_compile::Capacities;
 use oddsmith_exact::{Budget, Unsolved, odds_of, solve};
 use oddsmith_program::{Blame, Distribution, Expr, Failure, Kind, Odds, Operand, Program, Range, Stmt};
 
@@ -164,7 +164,7 @@ fn a_loop_that_may_not_end_is_an_error_with_its_chance() {
 #[test]
 fn what_is_too_large_names_its_variables() {
     let text = "var gold = 0\nvar iron = 0\nvar on = true\nwhile gold * iron < 1e7 and on { gold += d100; iron += d100 }\nrecord gold";
-    let program = compile(text, Room::default());
+    let program = compile(text, Capacities::default());
     let Err(Unsolved::TooLarge(error)) = solve(&program, &Budget::of(20_000_000)) else { panic!() };
     assert!(error.message.contains("`gold`") && error.message.contains("`iron`") && error.span.is_some(), "{error:?}");
     let cancel = AtomicBool::new(true);
@@ -178,7 +178,7 @@ fn a_hopeless_solve_is_refused_long_before_its_budget_is_spent() {
         "var hp = [20 for i in 1..9]\nwhile min(hp) > 0 { for i in 1..9 { hp[i] -= d4 } }\nrecord most = max(hp)";
     let spent = AtomicU64::new(0);
     let progress = |work: u64| _ = spent.fetch_add(work, Ordering::Relaxed);
-    let solved = solve(&compile(text, Room::default()), &Budget { progress: Some(&progress), ..Budget::FULL });
+    let solved = solve(&compile(text, Capacities::default()), &Budget { progress: Some(&progress), ..Budget::FULL });
     let Err(Unsolved::TooLarge(error)) = solved else { panic!("{solved:?}") };
     assert!(error.message.ends_with("`hp` can take too many values"), "{error:?}");
     assert!((1..Budget::FULL.work / 50).contains(&spent.into_inner()));
@@ -187,7 +187,8 @@ fn a_hopeless_solve_is_refused_long_before_its_budget_is_spent() {
 #[test]
 fn a_budget_stretches_only_for_a_loop_whose_states_are_bounded() {
     let budget = Budget { if_bounded: 500_000_000, ..Budget::of(5_000_000) };
-    let walk = |step: &str| compile(&format!("var x = 20\nrepeat 1000 {{ x = {step} }}\nrecord x"), Room::default());
+    let walk =
+        |step: &str| compile(&format!("var x = 20\nrepeat 1000 {{ x = {step} }}\nrecord x"), Capacities::default());
     let bounded = walk("clamp(x + d4 - d4, 0, 40)");
     assert!(matches!(solve(&bounded, &Budget::of(budget.work)), Err(Unsolved::TooLarge(_))));
     common::assert_close(solve(&bounded, &budget).unwrap().distributions[0].mean, 20.0, "the mean of a fair walk");
@@ -200,7 +201,7 @@ fn each_metric_tells_cards_apart_for_itself() {
     let text = "var pile = deck(0..51)\nvar red = 0\nvar court = 0\nvar card = draw(pile)
         while card > 3 { red += card mod 2; court += card >= 40; card = draw(pile) }
         record red\nrecord court\nrecord last = card mod 2";
-    let solution = solve(&compile(text, Room::default()), &Budget::of(20_000_000)).unwrap();
+    let solution = solve(&compile(text, Capacities::default()), &Budget::of(20_000_000)).unwrap();
     for (got, want) in solution.distributions.iter().zip([24.0 / 5.0, 12.0 / 5.0, 0.5]) {
         common::assert_close(got.mean, want, text);
     }
@@ -211,7 +212,7 @@ fn rewards_that_are_only_summed_are_one_counter() {
     // By Wald's identity, each gains its mean for each of 20 rounds on average.
     let text = "var a = d2\nvar b = 5\nvar c = 0\nvar going = true
         while going { a += d6; b += d8; c += d4; going = d20 > 1 }\nrecord all = a + b + 2 * c";
-    let solution = solve(&compile(text, Room::default()), &Budget::of(100_000_000)).unwrap();
+    let solution = solve(&compile(text, Capacities::default()), &Budget::of(100_000_000)).unwrap();
     common::assert_close(solution.distributions[0].mean, 6.5 + 20.0 * (3.5 + 4.5 + 5.0), text);
 }
 
@@ -256,6 +257,6 @@ fn a_variable_that_branch_after_branch_overwrites_is_solved() {
 fn variables_that_branches_add_to_each_other_stay_within_the_budget() {
     let round = "if d6 == 1 { x = x + y + z + i }; if d6 == 1 { y = x + y }; if d6 == 1 { z = x + z }";
     let text = format!("var x = d2; var y = x + 1; var z = x + 2\nfor i in [k for k in 1..22] {{ {round} }}\nrecord x");
-    let solution = solve(&compile(&text, Room::default()), &Budget::of(50_000_000));
+    let solution = solve(&compile(&text, Capacities::default()), &Budget::of(50_000_000));
     assert!(matches!(solution, Err(Unsolved::TooLarge(_))));
 }

@@ -4,7 +4,7 @@
 mod common;
 
 use common::{compile, solved};
-use oddsmith_compile::Room;
+use oddsmith_compile::Capacities;
 use oddsmith_exact::{Budget, Played, Tactic, Unsolved, best_play};
 use oddsmith_results::{Condition, Value};
 
@@ -12,7 +12,7 @@ const SQUARES: usize = 3;
 const MOST_OPTIONS: usize = 3;
 
 fn played(text: &str) -> Result<Played, Unsolved> {
-    best_play(&compile(text, Room::default()), &Budget::FULL)
+    best_play(&compile(text, Capacities::default()), &Budget::FULL)
 }
 
 fn mistake(text: &str) -> String {

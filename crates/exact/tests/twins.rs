@@ -8,7 +8,7 @@ mod common;
 use std::collections::BTreeMap;
 
 use common::{compile, solved};
-use oddsmith_compile::Room;
+use oddsmith_compile::Capacities;
 use oddsmith_program::Interpreter;
 
 /// Lists of faces or cards, with their probabilities.
@@ -60,7 +60,7 @@ fn check(setup: &str, bindings: &[(&str, &str, &str, Falls)], reads: &[&str]) {
     }
     let records: String = reads.iter().enumerate().map(|(at, read)| format!("\nrecord m{at} = 0 + ({read})")).collect();
     let run = |(text, chance): (String, f64)| {
-        let program = compile(&(text + &records), Room::default());
+        let program = compile(&(text + &records), Capacities::default());
         let mut interpreter = Interpreter::new(&program);
         interpreter.trial(0).unwrap();
         (interpreter.recorded.iter().map(|record| record.value).collect::<Vec<i64>>(), chance)

@@ -14,7 +14,9 @@ use crate::runtime::{Compiled, Instance};
 
 /// A task is given up to 16 times so many trials before the run is cut into more tasks.
 const BLOCK: u64 = 1 << 10;
+/// Progress is told, and a stop is heard, between calls.
 const TRIALS_IN_CALL: u64 = 1 << 12;
+/// Too short a wait for anyone to notice after Ctrl-C.
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ mod specialize;
 use oddsmith_program::Program;
 
 pub use fold::{FoldCache, fold_chance};
-pub use simplify::{is_wrong_guess, streamline};
+pub use simplify::{needs_wide_numbers, streamline};
 pub use specialize::{Limits, specialize};
 
 /// The engine that a Program is to suit.
@@ -18,7 +18,7 @@ pub enum Target {
     /// The exact engine above all, and the others well enough.
     Any,
     LockStep,
-    /// Where it `guesses`, a trial with a very large number fails in a way that [`is_wrong_guess`] tells.
+    /// Where it `guesses`, a trial with a very large number fails in a way that [`needs_wide_numbers`] tells.
     Compiled {
         guesses: bool,
     },

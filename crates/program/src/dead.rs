@@ -5,24 +5,39 @@ use crate::{Block, Expr, Program, Stmt};
 impl Program {
     /// Removes what no metric, check, decision or story rests on. It does not follow a `Call`.
     pub fn remove_dead_code(&mut self) {
-        let mut marker = Marker { needed: vec![false; self.slots.len()], passed: Vec::new(), missed: true };
-        while std::mem::take(&mut marker.missed) {
-            marker.passed = vec![false; self.slots.len()];
-            marker.mark(&self.body);
-        }
-        marker.sweep(&mut self.body);
+        let has_effect = |stmt: &Stmt| match stmt {
+            Stmt::Let(_, expr) => matches!(expr, Expr::Choose(_)),
+            _ => !matches!(stmt, Stmt::If { .. } | Stmt::Scope(..) | Stmt::Loop { times: Some(_), .. }),
+        };
+        Needed::find(self, has_effect).sweep(&mut self.body);
     }
 }
 
-struct Marker {
-    needed: Vec<bool>,
+/// What the statements that are roots rest on.
+pub struct Needed<F> {
+    is_root: F,
+    slots: Vec<bool>,
     /// The slots whose assignments this walk has gone past as not needed.
     passed: Vec<bool>,
     /// Whether one of those then turned out to be, as in a loop.
     missed: bool,
 }
 
-impl Marker {
+impl<F: Fn(&Stmt) -> bool> Needed<F> {
+    pub fn find(program: &Program, is_root: F) -> Self {
+        let mut needed = Self { is_root, slots: vec![false; program.slots.len()], passed: Vec::new(), missed: true };
+        while std::mem::take(&mut needed.missed) {
+            needed.passed = vec![false; program.slots.len()];
+            needed.mark(&program.body);
+        }
+        needed
+    }
+
+    /// Whether `stmt` is needed, given whether anything in its blocks is.
+    pub fn keeps(&self, stmt: &Stmt, anything_inside: bool) -> bool {
+        anything_inside || matches!(stmt, Stmt::Let(slot, _) if self.slots[slot.index()]) || (self.is_root)(stmt)
+    }
+
     /// Walks backwards, and says whether anything in `block` is needed.
     fn mark(&mut self, block: &[Stmt]) -> bool {
         let mut any = false;
@@ -33,7 +48,7 @@ impl Marker {
                 stmt.reads(&mut |operand| {
                     if let Some(slot) = operand.slot() {
                         self.missed |=
-                            !std::mem::replace(&mut self.needed[slot.index()], true) && self.passed[slot.index()];
+                            !std::mem::replace(&mut self.slots[slot.index()], true) && self.passed[slot.index()];
                     }
                 });
             } else if let Stmt::Let(slot, _) = stmt {
@@ -41,14 +56,6 @@ impl Marker {
             }
         }
         any
-    }
-
-    fn keeps(&self, stmt: &Stmt, anything_inside: bool) -> bool {
-        match stmt {
-            Stmt::Let(slot, expr) => self.needed[slot.index()] || matches!(expr, Expr::Choose(_)),
-            Stmt::If { .. } | Stmt::Scope(..) | Stmt::Loop { times: Some(_), .. } => anything_inside,
-            _ => true,
-        }
     }
 
     fn sweep(&self, block: &mut Block) {

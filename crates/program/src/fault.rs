@@ -26,8 +26,8 @@ pub enum Blame {
     Scenario,
     /// An `assert` was false.
     Assert,
-    /// The compiler guessed too small, say at the length of a list. Compile again with more room.
-    Outgrown,
+    /// The compiler speculated on too small a size, say for a list. Compile again with a greater one.
+    Misspeculation,
 }
 
 /// An error that waits for a trial to cause it.

@@ -84,6 +84,7 @@ impl<'a> Interpreter<'a> {
     /// Shows `each` the statements of up to so many trials with fixed seeds, of which none starts after so many steps, and
     /// gives the number of trials. One that fails or is very long is cut short.
     pub fn sample(&mut self, most_trials: u64, most_steps: u64, mut each: impl FnMut(&'a Stmt, &[i64])) -> u64 {
+        /// The steps after which a trial is cut short: a few milliseconds.
         const LONGEST: u64 = 500_000;
         let mut trials = 0;
         while trials < most_trials && self.steps < most_steps {

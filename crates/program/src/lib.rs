@@ -3,6 +3,7 @@
 //! This crate says what each operation means ([`Unary::apply`], [`Binary::apply`] and the plain
 //! one-trial [`Interpreter`]) and holds the types that the engines share.
 
+pub mod cost;
 mod dead;
 mod distribution;
 mod expr;
@@ -19,6 +20,7 @@ mod sorting;
 mod union_find;
 mod verify;
 
+pub use dead::Needed;
 pub use distribution::{Distribution, GroupSums, Outcome};
 pub use expr::{Decision, Expr, Operand, Policy, Side, Slot};
 pub use fault::{Blame, Failure, Fault, Site};

@@ -3,6 +3,24 @@
 use crate::{Binary, Expr, Operand, Range, Unary};
 
 impl Expr {
+    /// Whether it gives a word that follows from the words of its operands alone, unless it copies an array or a pool.
+    pub fn is_arithmetic(&self) -> bool {
+        matches!(self, Expr::Copy(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Select(..) | Expr::Table(..))
+    }
+
+    /// What arithmetic gives if its operands, in the order of [`Expr::reads`], are these words.
+    #[inline]
+    pub fn apply(&self, [a, b, c]: [i64; 3]) -> i64 {
+        match self {
+            Expr::Copy(_) => a,
+            Expr::Unary(op, _) => op.apply(a),
+            Expr::Binary(op, ..) => op.apply(a, b),
+            Expr::Select(..) => [c, b][usize::from(a != 0)],
+            Expr::Table(items, _) => usize::try_from(a).ok().and_then(|at| items.get(at)).copied().unwrap_or(0),
+            _ => unreachable!("{self:?} is no arithmetic"),
+        }
+    }
+
     /// An operand with the same value, if there is one. `of` gives the range of a whole operand.
     pub fn reduce(&self, of: impl Fn(Operand) -> Range) -> Option<Operand> {
         use Operand::Const;

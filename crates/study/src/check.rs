@@ -1,13 +1,13 @@
 //! `check`: finds a scenario's mistakes without running its studies, and runs its tests.
 
 use oddsmith_check::tree::Test;
-use oddsmith_compile::{Room, Scenario};
+use oddsmith_compile::{Capacities, Scenario};
 use oddsmith_program::{Interpreter, Program, Stmt, any};
 use oddsmith_syntax::Diagnostic;
 
 use crate::figure::Evaluator;
 use crate::plan::{Plan, Wanted};
-use crate::runner::{Form, Purpose, compile, in_parallel, with_room};
+use crate::runner::{Form, Purpose, compile, in_parallel, with_capacities};
 use crate::studies::dry_run;
 use crate::{Error, Options, Result, Watch};
 
@@ -28,7 +28,7 @@ pub fn check(scenario: &mut Scenario, watch: Watch) -> Result<Vec<TestResult>> {
     let (runner, probes) = (dry_run(&plan, &options, watch)?, plan.asked_probes());
     for point in plan.base_points() {
         Evaluator::new(&runner, Purpose::Base)
-            .at(&point, |reader| compile(&plan, &reader.setup, &probes, &Room::default(), Form::Usual))?;
+            .at(&point, |reader| compile(&plan, &reader.setup, &probes, &Capacities::default(), Form::Usual))?;
     }
     in_parallel(&plan.tree.tests, |test| match run_test(scenario, test, watch) {
         Err(Error::Interrupted) => Err(Error::Interrupted),
@@ -38,8 +38,8 @@ pub fn check(scenario: &mut Scenario, watch: Watch) -> Result<Vec<TestResult>> {
 
 fn run_test(scenario: &Scenario, test: &Test, watch: Watch) -> Result<()> {
     let setup = scenario.bind(&[])?;
-    with_room(|room| {
-        let program = setup.compile_test(test, room.clone())?;
+    with_capacities(|capacities| {
+        let program = setup.compile_test(test, capacities.clone())?;
         if program.has_decisions() {
             let error = Diagnostic::new(test.span, "a test has no goal to play for, so it cannot `choose` or `oppose`");
             return Err(error.help("pass the decision to the function as an argument, and test each option").into());

@@ -59,7 +59,7 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure.blame {
             Blame::Assert => Self::Assert(failure.diagnostic),
-            Blame::Scenario | Blame::Outgrown => Self::Mistake(failure.diagnostic),
+            Blame::Scenario | Blame::Misspeculation => Self::Mistake(failure.diagnostic),
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::code::{Code, local};
 use crate::host::Service;
 use crate::memory::{Array, GENERATOR, Item, READY};
 
+/// The 12 bits of a word that this leaves take the whole part of a product.
 const FRACTION_BITS: i64 = 52;
 /// The most sides that a fraction can be multiplied by within a word.
 const SMALL: i64 = 1 << (64 - FRACTION_BITS);

@@ -4,14 +4,15 @@
 //! *flattened*: it runs in every case, and a predicate selects whether its changes take. A branch within it that is
 //! better kept is *guarded*: it tests the predicate along with its own condition.
 
-use oddsmith_program::{Binary, Block, Expr, Kind, Operand, Program, Range, Slot, Stmt, Unary, any};
+use oddsmith_program::{Binary, Block, Expr, Kind, Operand, Program, Range, Stmt, Unary, any, cost};
 use rustc_hash::FxHashMap;
 
 use super::liveness::Liveness;
 use super::profile::Profile;
 
-/// Costs are in simple statements.
+/// Costs are those of [`cost::compiled`]. A misprediction takes some 15 cycles, in each of which several could run.
 const MISPREDICTION: f64 = 50.0;
+/// A test and a jump.
 const BRANCH: f64 = 2.0;
 /// A branch that has run fewer times than this in the profile is left as it is.
 const FEWEST_RUNS: f64 = 6.0;
@@ -41,22 +42,20 @@ fn branching(runs: f64, taken: f64) -> f64 {
     BRANCH * runs + MISPREDICTION * taken.min(runs - taken).max(0.0)
 }
 
-/// What an expression costs, unless it cannot be worked out for nothing, with operands that may be out of place.
-fn speculated(program: &Program, slot: Slot, expr: &Expr) -> Option<f64> {
+/// What a statement costs, if it can be run for nothing, with operands that may be out of place.
+fn speculated(program: &Program, stmt: &Stmt) -> Option<f64> {
     use Binary::*;
-    Some(match *expr {
-        Expr::Store { array, .. } | Expr::Adjust { array, .. } if array == slot => 3.0,
-        _ if !matches!(program.slot(slot).kind, Kind::Whole | Kind::Real) => return None,
-        Expr::Copy(_) => 0.0,
-        Expr::Unary(Unary::Not | Unary::Abs | Unary::ToReal, _) => 1.0,
-        Expr::Binary(Add | Sub | Mul | Eq | Ne | Lt | Le | And | Or, ..) => 1.0,
-        Expr::Binary(Min | Max, ..) | Expr::Select(..) | Expr::Table(..) | Expr::Load { .. } => 2.0,
-        Expr::Binary(Div | Mod, _, Operand::Const(1..)) => 3.0,
-        Expr::Binary(RealAdd | RealSub | RealMul | RealDiv | RealMin | RealMax | RealEq | RealLt | RealLe, ..) => 10.0,
-        Expr::Unary(Unary::Floor | Unary::IsFinite | Unary::RealAbs, _) => 10.0,
-        Expr::Draw(_) | Expr::Die(_) | Expr::Chance { .. } | Expr::RealChance(_) | Expr::Uniform => 12.0,
-        _ => return None,
-    })
+    let Stmt::Let(slot, expr) = stmt else { return None };
+    let is_safe = match *expr {
+        Expr::Store { array, .. } | Expr::Adjust { array, .. } => array == *slot,
+        _ if !matches!(program.slot(*slot).kind, Kind::Whole | Kind::Real) => false,
+        Expr::Unary(op, _) => !matches!(op, Unary::Tidy | Unary::Sqrt | Unary::Exp | Unary::Ln),
+        Expr::Binary(Div | Mod, _, divisor) => matches!(divisor, Operand::Const(1..)),
+        Expr::Binary(op, ..) => !matches!(op, Pow | Gcd | RealPow),
+        Expr::Draw(_) | Expr::Die(_) | Expr::Chance { .. } | Expr::RealChance(_) | Expr::Uniform => true,
+        _ => matches!(expr, Expr::Copy(_) | Expr::Select(..) | Expr::Table(..) | Expr::Load { .. }),
+    };
+    is_safe.then(|| cost::compiled(program, stmt))
 }
 
 impl Planner<'_> {
@@ -76,7 +75,7 @@ impl Planner<'_> {
             return known;
         }
         let cost = |stmt: &Stmt| match stmt {
-            Stmt::Let(slot, expr) => self.profile.runs(stmt) * speculated(self.program, *slot, expr).unwrap_or(0.0),
+            Stmt::Let(..) => self.profile.runs(stmt) * speculated(self.program, stmt).unwrap_or(0.0),
             Stmt::If { then, otherwise, .. } => self.plan(stmt, [then, otherwise], None).0,
             _ => 0.0,
         };
@@ -90,9 +89,9 @@ impl Planner<'_> {
         let mut total = 0.0;
         for stmt in block {
             total += match stmt {
-                Stmt::Let(slot, expr) => {
+                Stmt::Let(slot, _) => {
                     let select = if self.liveness.is_variable(*slot) { 2.0 } else { 0.0 };
-                    speculated(self.program, *slot, expr).map_or(f64::INFINITY, |cost| runs * (cost + select))
+                    speculated(self.program, stmt).map_or(f64::INFINITY, |cost| runs * (cost + select))
                 }
                 Stmt::If { then, otherwise, .. } => self.plan(stmt, [then, otherwise], Some(runs)).0,
                 Stmt::Check { .. } => 3.0 * runs,

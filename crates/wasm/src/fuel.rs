@@ -6,11 +6,14 @@
 
 use oddsmith_program::{Expr, Kind, Operand, Program, ROUND_LIMIT, Stmt};
 
+/// About the statements in a short round. It makes a full tank a few tenths of a second.
 const ROUND: i64 = 32;
 pub const TANK: i64 = ROUND * ROUND_LIMIT as i64;
 /// A call starts no trial with less than this.
 pub const RESERVE: i64 = TANK - TANK / 16;
+/// A loop that cannot cost more is paid for even where it is skipped, which wastes little fuel.
 const MOST_AHEAD: i64 = 64 * ROUND;
+/// A loop that cannot cost more is over within a millisecond, so it need not listen for a stop.
 const MOST_ON_ENTRY: i64 = 1 << 20;
 
 #[derive(Clone, Copy)]

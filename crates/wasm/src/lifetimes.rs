@@ -1,4 +1,5 @@
-//! Gives each slot a local or a stretch of memory, by linear scan: slots that are never in use at once share theirs.
+//! Gives each slot a local or a stretch of memory, by linear scan: slots that are never in use at once share theirs
+//! (Poletto and Sarkar, "Linear scan register allocation", 1999).
 
 use std::collections::BTreeMap;
 
@@ -112,10 +113,10 @@ impl Homes {
         (self.end - bytes) as u32
     }
 
-    /// `free` has the addresses of the stretches that are not in use, by their size.
+    /// `free` has the addresses of the free_arrays that are not in use, by their size.
     fn array(&mut self, slot: Slot, len: usize, real: bool, free: &mut BTreeMap<u64, Vec<u32>>) -> Home {
-        let (item, room) = (self.items[slot.index()], room(len as u64, self.items[slot.index()]));
-        let address = free.get_mut(&room).and_then(Vec::pop).unwrap_or_else(|| self.take(room));
+        let (item, footprint) = (self.items[slot.index()], footprint(len as u64, self.items[slot.index()]));
+        let address = free.get_mut(&footprint).and_then(Vec::pop).unwrap_or_else(|| self.take(footprint));
         Home::Array(Array { address, len: len as u32, item, real })
     }
 
@@ -131,7 +132,7 @@ impl Homes {
         }
         events.sort_unstable();
 
-        let (mut wholes, mut reals, mut stretches) = (Vec::new(), Vec::new(), BTreeMap::<u64, Vec<u32>>::new());
+        let (mut wholes, mut reals, mut free_arrays) = (Vec::new(), Vec::new(), BTreeMap::<u64, Vec<u32>>::new());
         let mut local = |free: &mut Vec<u32>, of: ValType| {
             free.pop().unwrap_or_else(|| {
                 locals.push(of);
@@ -143,13 +144,13 @@ impl Homes {
                 Home::Whole(local) => wholes.push(local),
                 Home::Real(local) => reals.push(local),
                 Home::Array(array) => {
-                    stretches.entry(room(array.len.into(), array.item)).or_default().push(array.address)
+                    free_arrays.entry(footprint(array.len.into(), array.item)).or_default().push(array.address)
                 }
                 Home::Nowhere | Home::Passed(_) => {
                     self.of_slots[slot.index()] = match program.slot(slot).kind {
                         Kind::Whole => Home::Whole(local(&mut wholes, ValType::I64)),
                         Kind::Real => Home::Real(local(&mut reals, ValType::F64)),
-                        Kind::Array { len, real } => self.array(slot, len, real, &mut stretches),
+                        Kind::Array { len, real } => self.array(slot, len, real, &mut free_arrays),
                         Kind::Pool { .. } => unreachable!("a source has no pools"),
                     }
                 }
@@ -159,6 +160,6 @@ impl Homes {
 }
 
 /// The bytes of an array, with a spare item for what is read or written out of bounds.
-fn room(len: u64, item: Item) -> u64 {
+fn footprint(len: u64, item: Item) -> u64 {
     len.saturating_add(1).saturating_mul(item.bytes.into()).min(1 << 32).next_multiple_of(VECTOR.into())
 }

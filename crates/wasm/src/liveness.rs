@@ -1,4 +1,6 @@
 //! Which variables are live at each branch: those whose value some path from there goes on to read.
+//!
+//! The usual backward data-flow analysis, on sets of bits. The walk is done again until no loop's set has grown.
 
 use oddsmith_program::{Label, Program, Slot, Stmt};
 use rustc_hash::FxHashMap;

@@ -29,6 +29,7 @@ pub const SCRATCH: u32 = LOG_FULL + (1 << 10);
 
 /// Arrays start and end on multiples of this, so that they can be moved in whole vectors.
 pub const VECTOR: u32 = 16;
+/// Addresses are written as signed 32-bit constants.
 const MOST_BYTES: u64 = 1 << 31;
 
 pub fn at(address: u32) -> MemArg {

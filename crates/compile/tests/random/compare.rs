@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use oddsmith_compile::{Constant, NoFiles, Options, Room, Scalar, Scenario, Story};
+use oddsmith_compile::{Capacities, Constant, NoFiles, Options, Scalar, Scenario, Story};
 use oddsmith_exact::{Budget, Unsolved};
-use oddsmith_optimize::{FoldCache, Target, fold_chance, is_wrong_guess, optimize, simplify};
+use oddsmith_optimize::{FoldCache, Target, fold_chance, needs_wide_numbers, optimize, simplify};
 use oddsmith_program::{Blame, Distribution, Failure, Format, Interpreter, Program};
 use oddsmith_simulate::{Plan, Stopped};
 use oddsmith_syntax::ast::Recording;
@@ -119,7 +119,7 @@ fn shares(program: &Program, distributions: &[Distribution]) -> Shares {
 
 /// Why a way of running did not end in agreement.
 enum Stop {
-    Outgrown(Failure),
+    Misspeculation(Failure),
     TooLarge,
     Differs(&'static str, String),
 }
@@ -130,7 +130,7 @@ impl Expected {
     fn failed(&self, failure: Failure) -> Result<(), Stop> {
         let message = &failure.diagnostic.message;
         match failure.blame {
-            Blame::Outgrown => Err(Stop::Outgrown(failure)),
+            Blame::Misspeculation => Err(Stop::Misspeculation(failure)),
             _ if self.mistakes.contains(message) => Ok(()),
             _ if self.mistakes.is_empty() => Err(Stop::Differs("fails", message.clone())),
             _ => Err(Stop::Differs("fails otherwise", format!("{message}, and not {:?}", self.mistakes))),
@@ -193,7 +193,7 @@ impl Expected {
             oddsmith_jit::simulate(&program, &Plan::new(SIMULATED, 1)).expect("it fits a module")
         };
         let found = match run(true) {
-            Err(Stopped::Failed(failure)) if is_wrong_guess(&failure) => run(false),
+            Err(Stopped::Failed(failure)) if needs_wide_numbers(&failure) => run(false),
             found => found,
         };
         self.sampled(program, found)
@@ -219,14 +219,14 @@ impl Expected {
 /// Says whether the exact engine could solve it. Only the interpreter runs a story, and only it and the compiled
 /// engine run the scalar forms.
 fn run_every_way(scenario: &Scenario, expected: &Expected, options: Options) -> Result<bool, Difference> {
-    let mut room = Room::default();
+    let mut capacities = Capacities::default();
     let tried = match options {
         Options { story: Story::Silent, scalar: None, .. } => 6,
         Options { story: Story::Silent, .. } => 2,
         _ => 1,
     };
-    'room: loop {
-        let options = Options { room: room.clone(), ..options.clone() };
+    'capacities: loop {
+        let options = Options { capacities: capacities.clone(), ..options.clone() };
         let plain = scenario.bind(&[]).and_then(|setup| setup.compile(&options));
         let plain = match plain {
             Ok(plain) => plain,
@@ -250,9 +250,11 @@ fn run_every_way(scenario: &Scenario, expected: &Expected, options: Options) -> 
                 Ok(()) => {}
                 Err(Stop::TooLarge) => return Ok(false),
                 Err(Stop::Differs(sort, detail)) => return Err(differs(sort, detail)),
-                Err(Stop::Outgrown(failure)) => {
-                    room = room.more(&failure).ok_or_else(|| differs("lacks room", failure.diagnostic.message))?;
-                    continue 'room;
+                Err(Stop::Misspeculation(failure)) => {
+                    capacities = capacities
+                        .raised_for(&failure)
+                        .ok_or_else(|| differs("lacks room", failure.diagnostic.message))?;
+                    continue 'capacities;
                 }
             }
         }

@@ -1,7 +1,7 @@
 use std::io;
 use std::path::Path;
 
-use oddsmith_compile::{Files, Options, Room, Scenario};
+use oddsmith_compile::{Capacities, Files, Options, Scenario};
 use oddsmith_program::Interpreter;
 
 /// Paths, each with its text.
@@ -24,14 +24,14 @@ pub fn run(text: &str, files: &Folder) -> Result<(), String> {
         rejected.errors.iter().map(|error| error.render(&rejected.sources, false)).collect::<String>()
     })?;
     let shown = |error: oddsmith_syntax::Diagnostic| error.render(scenario.sources(), false);
-    let mut room = Room::default();
+    let mut capacities = Capacities::default();
     loop {
-        let options = Options { room: room.clone(), ..Options::default() };
+        let options = Options { capacities: capacities.clone(), ..Options::default() };
         let program = scenario.bind(&[]).and_then(|setup| setup.compile(&options)).map_err(shown)?;
         let mut interpreter = Interpreter::new(&program);
         match (0..100).try_for_each(|seed| interpreter.trial(seed)) {
             Ok(()) => return Ok(()),
-            Err(failure) => room = room.more(&failure).ok_or_else(|| shown(*failure.diagnostic))?,
+            Err(failure) => capacities = capacities.raised_for(&failure).ok_or_else(|| shown(*failure.diagnostic))?,
         }
     }
 }

@@ -119,6 +119,6 @@ fn check(range: Range, fault: &Fault, finite: bool, args: &[&[i64]]) -> Result<(
     fault.message.reads(&mut |operand| shown.push(operand.slot()));
     let failure =
         fault.raise(|slot| shown.iter().position(|&read| read == Some(slot)).map_or(0, |at| args[2 + at][row]));
-    let at_limit = finite || fault.blame == Blame::Outgrown || args[1][row].saturating_abs() > OVERFLOW;
+    let at_limit = finite || fault.blame == Blame::Misspeculation || args[1][row].saturating_abs() > OVERFLOW;
     Err(Stop::Failed { failure, at_limit })
 }

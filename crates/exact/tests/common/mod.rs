@@ -1,26 +1,28 @@
 //! From scenario text to exact answers.
 
-use oddsmith_compile::{NoFiles, Options, Room, Scenario};
+use oddsmith_compile::{Capacities, NoFiles, Options, Scenario};
 use oddsmith_exact::{Budget, Solution, Unsolved, best_play, solve};
 use oddsmith_program::Program;
 
-pub fn compile(text: &str, room: Room) -> Program {
+pub fn compile(text: &str, capacities: Capacities) -> Program {
     let scenario =
         Scenario::from_text("test.odds", text, &NoFiles).unwrap_or_else(|no| panic!("{text}\n{:?}", no.errors));
-    let compiled = scenario.bind(&[]).and_then(|setup| setup.compile(&Options { room, ..Options::default() }));
+    let compiled = scenario.bind(&[]).and_then(|setup| setup.compile(&Options { capacities, ..Options::default() }));
     oddsmith_optimize::simplify(compiled.unwrap_or_else(|error| panic!("{text}\n{error:?}")))
 }
 
 /// Solves it under best play, with as much room as its lists need.
 pub fn solved(text: &str) -> Result<(Program, Solution), Unsolved> {
-    let mut room = Room::default();
+    let mut capacities = Capacities::default();
     loop {
-        let mut program = compile(text, room.clone());
+        let mut program = compile(text, capacities.clone());
         if program.has_decisions() {
             program = best_play(&program, &Budget::FULL)?.program;
         }
         match solve(&program, &Budget::FULL) {
-            Err(Unsolved::Failed(failure)) => room = room.more(&failure).ok_or(Unsolved::Failed(failure))?,
+            Err(Unsolved::Failed(failure)) => {
+                capacities = capacities.raised_for(&failure).ok_or(Unsolved::Failed(failure))?
+            }
             solution => return Ok((program, solution?)),
         }
     }

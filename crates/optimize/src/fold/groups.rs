@@ -1,4 +1,7 @@
 //! Finds the statements of a block that depend only on each other's dice.
+//!
+//! Each statement starts a group that takes in the groups whose slots it reads, so groups nest as a forest. One that reads
+//! nothing from outside is a closed experiment: its results have the same joint odds in every trial.
 
 use oddsmith_program::{Expr, Kind, Program, Slot, Stmt};
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -19,11 +19,11 @@ const MOST_ANSWERS: usize = 1024;
 
 /// The odds of groups, shared between the runs of a study.
 #[derive(Default)]
-pub struct FoldCache(Mutex<FxHashMap<Vec<Step>, Option<Arc<Cases>>>>);
+pub struct FoldCache(Mutex<FxHashMap<Vec<Key>, Option<Arc<Cases>>>>);
 
 /// A statement, without what only names it.
 #[derive(PartialEq, Eq, Hash)]
-enum Step {
+enum Key {
     Let(Slot, Kind, Range, Expr),
     If(Operand, usize, usize),
     Check(Operand, Range),
@@ -46,34 +46,32 @@ impl FoldCache {
             return None;
         }
         let (alone, results) = on_their_own(program, stmts.iter().copied().cloned().collect(), results);
-        let mut steps = steps(&alone);
-        steps.extend(results.iter().map(|&slot| Step::Ask(slot, work)));
+        let mut keys = keys(&alone);
+        keys.extend(results.iter().map(|&slot| Key::Ask(slot, work)));
         let answers = || self.0.lock().expect("no thread has panicked");
-        if let Some(known) = answers().get(&steps) {
+        if let Some(known) = answers().get(&keys) {
             return known.clone();
         }
         let (cases, mut answers) = (solve(alone, &results, work).map(Arc::new), answers());
         if answers.len() >= MOST_ANSWERS {
             answers.clear();
         }
-        answers.insert(steps, cases.clone());
+        answers.insert(keys, cases.clone());
         cases
     }
 }
 
-fn steps(program: &Program) -> Vec<Step> {
-    let mut steps = Vec::with_capacity(2 * program.body.len());
+fn keys(program: &Program) -> Vec<Key> {
+    let mut keys = Vec::with_capacity(2 * program.body.len());
     visit(&program.body, &mut |stmt| {
-        steps.push(match stmt {
-            Stmt::Let(slot, expr) => {
-                Step::Let(*slot, program.slot(*slot).kind, program.slot(*slot).range, expr.clone())
-            }
-            Stmt::If { test, then, otherwise } => Step::If(*test, then.len(), otherwise.len()),
-            Stmt::Check { value, range, .. } => Step::Check(*value, *range),
+        keys.push(match stmt {
+            Stmt::Let(slot, expr) => Key::Let(*slot, program.slot(*slot).kind, program.slot(*slot).range, expr.clone()),
+            Stmt::If { test, then, otherwise } => Key::If(*test, then.len(), otherwise.len()),
+            Stmt::Check { value, range, .. } => Key::Check(*value, *range),
             _ => unreachable!("a group only has assignments, branches and checks"),
         });
     });
-    steps
+    keys
 }
 
 fn solve(mut program: Program, results: &[Slot], work: u64) -> Option<Cases> {

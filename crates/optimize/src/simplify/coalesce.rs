@@ -1,11 +1,15 @@
 //! Gives the successive values of one variable one slot, so that copies go and arrays change in place.
+//!
+//! This is aggressive coalescing (Chaitin, "Register allocation and spilling via graph coloring", 1982). Each copy is a
+//! hint that two slots should be one, and it is followed unless they interfere: one is written while the other is live.
+//! Interference is only worked out within a family of slots that hints connect, which keeps the graph small.
 
 use oddsmith_program::{Binary, Block, Expr, Kind, Label, Operand, Program, Slot, Stmt, UnionFind, visit, visit_mut};
 
 use crate::facts::count_writes;
 
 /// A slot, and the one whose place it would best take.
-struct Wish {
+struct Hint {
     slot: usize,
     source: usize,
     /// Arithmetic shares a slot only with a variable that a loop or a branch already keeps in one.
@@ -14,31 +18,31 @@ struct Wish {
 
 pub fn share_slots(program: &mut Program) {
     let (count, writes) = (program.slots.len(), count_writes(program));
-    let wishes = wishes(program, &writes);
+    let hints = hints(program, &writes);
     let mut families = UnionFind::new(count);
-    let mut wished = vec![false; count];
-    for wish in &wishes {
-        families.union(wish.slot, wish.source);
-        (wished[wish.slot], wished[wish.source]) = (true, true);
+    let mut is_hinted = vec![false; count];
+    for hint in &hints {
+        families.union(hint.slot, hint.source);
+        (is_hinted[hint.slot], is_hinted[hint.source]) = (true, true);
     }
-    let family = (0..count).map(|slot| wished[slot].then(|| families.find(slot) as u32)).collect();
-    let mut clashes = Liveness::clashes(program, family);
+    let family = (0..count).map(|slot| is_hinted[slot].then(|| families.find(slot) as u32)).collect();
+    let mut interference = Liveness::interference(program, family);
 
     let mut shared = UnionFind::new(count);
     let mut is_variable: Vec<bool> = writes.iter().map(|&writes| writes > 1).collect();
-    let (copies, sums): (Vec<&Wish>, Vec<&Wish>) = wishes.iter().rev().partition(|wish| !wish.only_for_variables);
-    for wish in copies.into_iter().chain(sums) {
-        let (a, b) = (shared.find(wish.slot), shared.find(wish.source));
-        let (few, many) = if clashes[a].len() < clashes[b].len() { (a, b) } else { (b, a) };
+    let (copies, sums): (Vec<&Hint>, Vec<&Hint>) = hints.iter().rev().partition(|hint| !hint.only_for_variables);
+    for hint in copies.into_iter().chain(sums) {
+        let (a, b) = (shared.find(hint.slot), shared.find(hint.source));
+        let (few, many) = if interference[a].len() < interference[b].len() { (a, b) } else { (b, a) };
         if a == b
-            || (wish.only_for_variables && !is_variable[a])
-            || clashes[few].iter().any(|&other| shared.find(other as usize) == many)
+            || (hint.only_for_variables && !is_variable[a])
+            || interference[few].iter().any(|&other| shared.find(other as usize) == many)
         {
             continue;
         }
         shared.union(many, few);
-        let (moved, absorbed) = (std::mem::take(&mut clashes[few]), program.slots[few].clone());
-        clashes[many].extend(moved);
+        let (moved, absorbed) = (std::mem::take(&mut interference[few]), program.slots[few].clone());
+        interference[many].extend(moved);
         is_variable[many] |= is_variable[few];
         let name = program.slots[a].name.clone().or(program.slots[b].name.clone());
         let info = &mut program.slots[many];
@@ -48,8 +52,8 @@ pub fn share_slots(program: &mut Program) {
     drop_copies(&mut program.body);
 }
 
-fn wishes(program: &Program, writes: &[u32]) -> Vec<Wish> {
-    let mut wishes = Vec::new();
+fn hints(program: &Program, writes: &[u32]) -> Vec<Hint> {
+    let mut hints = Vec::new();
     visit(&program.body, &mut |stmt| {
         let Stmt::Let(slot, expr) = stmt else { return };
         let (source, only_for_variables) = match *expr {
@@ -61,10 +65,10 @@ fn wishes(program: &Program, writes: &[u32]) -> Vec<Wish> {
         };
         let kind = program.slot(*slot).kind;
         if kind == program.slot(source).kind && !matches!(kind, Kind::Pool { .. }) {
-            wishes.push(Wish { slot: slot.index(), source: source.index(), only_for_variables });
+            hints.push(Hint { slot: slot.index(), source: source.index(), only_for_variables });
         }
     });
-    wishes
+    hints
 }
 
 fn drop_copies(block: &mut Block) {
@@ -82,10 +86,10 @@ fn drop_copies(block: &mut Block) {
 type Live = Vec<(u32, u32)>;
 
 struct Liveness {
-    /// Of each slot that has a wish, the slots that it could come to share with.
+    /// Of each slot that has a hint, the slots that it could come to share with.
     family: Vec<Option<u32>>,
     /// For each slot, those of its family that hold another value at the same time.
-    clashes: Vec<Vec<u32>>,
+    interference: Vec<Vec<u32>>,
     /// What is live at the head of each loop, in the order that the walk meets them.
     heads: Vec<Live>,
     loops: usize,
@@ -94,15 +98,15 @@ struct Liveness {
 }
 
 impl Liveness {
-    fn clashes(program: &Program, family: Vec<Option<u32>>) -> Vec<Vec<u32>> {
-        let clashes = vec![Vec::new(); family.len()];
-        let mut walk = Self { family, clashes, heads: Vec::new(), loops: 0, exits: Vec::new(), settled: false };
+    fn interference(program: &Program, family: Vec<Option<u32>>) -> Vec<Vec<u32>> {
+        let interference = vec![Vec::new(); family.len()];
+        let mut walk = Self { family, interference, heads: Vec::new(), loops: 0, exits: Vec::new(), settled: false };
         while !std::mem::replace(&mut walk.settled, true) {
             walk.loops = 0;
-            walk.clashes.iter_mut().for_each(Vec::clear);
+            walk.interference.iter_mut().for_each(Vec::clear);
             walk.block(&program.body, &mut Live::new());
         }
-        walk.clashes
+        walk.interference
     }
 
     /// Turns what is live after `block` into what is live before it.
@@ -162,8 +166,8 @@ impl Liveness {
             .iter()
             .take_while(|&&(other, _)| other == family);
         for &(_, other) in relatives.filter(|&&(_, other)| *expr != Expr::Copy(Slot(other).into())) {
-            self.clashes[slot.index()].push(other);
-            self.clashes[other as usize].push(slot.0);
+            self.interference[slot.index()].push(other);
+            self.interference[other as usize].push(slot.0);
         }
     }
 }

@@ -11,12 +11,13 @@ use oddsmith_program::{
 
 use super::ranges::carried_slots;
 
+/// The product of two such numbers still fits a word.
 pub const SMALL: i64 = i32::MAX as i64;
 const WRONG: &str = "a number is larger than was guessed";
 
 /// Whether a run must start again without the guess.
-pub fn is_wrong_guess(failure: &Failure) -> bool {
-    failure.blame == Blame::Outgrown && failure.diagnostic.message == WRONG
+pub fn needs_wide_numbers(failure: &Failure) -> bool {
+    failure.blame == Blame::Misspeculation && failure.diagnostic.message == WRONG
 }
 
 pub fn guard_carried(program: &mut Program) {
@@ -31,7 +32,8 @@ pub fn guard_carried(program: &mut Program) {
         Stmt::Let(slot, Expr::Copy(value)) if program.slots[slot.index()].kind == Kind::Whole => value.slot(),
         _ => None,
     };
-    let fault = Fault { blame: Blame::Outgrown, site: Site::default(), message: Message::new(WRONG), fix: "".into() };
+    let fault =
+        Fault { blame: Blame::Misspeculation, site: Site::default(), message: Message::new(WRONG), fix: "".into() };
     guard(&mut program.body, &kept, &Arc::new(fault));
 }
 

@@ -12,7 +12,7 @@ mod selects;
 
 use oddsmith_program::Program;
 
-pub use self::guess::is_wrong_guess;
+pub use self::guess::needs_wide_numbers;
 use crate::Target;
 
 /// Tightens ranges, drops what is decided or not needed, and shares slots. Loops and arrays stay as they are.
@@ -23,7 +23,7 @@ pub fn streamline(mut program: Program, target: Target) -> Program {
     }
     exits::to_branches(&mut program.body);
     program.debug_verify("turning exits into branches");
-    tidy(&mut program);
+    clean_up(&mut program);
     selects::from_branches(&mut program);
     program.drop_unused_slots();
     program.debug_verify("turning branches into selects");
@@ -33,17 +33,17 @@ pub fn streamline(mut program: Program, target: Target) -> Program {
     }
     ranges::tighten(&mut program, guesses.then_some(guess::SMALL));
     program.debug_verify("tightening ranges");
-    tidy(&mut program);
+    clean_up(&mut program);
     // With their overflow checks gone, more branches are plain arithmetic.
     if selects::from_branches(&mut program) {
         program.debug_verify("turning more branches into selects");
-        tidy(&mut program);
+        clean_up(&mut program);
     }
     // To the exact engine, what lasts through a loop is part of each of its states.
     if target != Target::Any {
         invariants::hoist(&mut program);
         program.debug_verify("hoisting invariants");
-        tidy(&mut program);
+        clean_up(&mut program);
     }
     coalesce::share_slots(&mut program);
     program.drop_unused_slots();
@@ -51,7 +51,7 @@ pub fn streamline(mut program: Program, target: Target) -> Program {
     program
 }
 
-fn tidy(program: &mut Program) {
+fn clean_up(program: &mut Program) {
     rewrite::rewrite(program);
     program.debug_verify("rewriting");
     program.remove_dead_code();

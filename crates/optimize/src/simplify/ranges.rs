@@ -1,7 +1,8 @@
 //! Works out tight ranges for the slots that loops carry from round to round.
 //!
-//! The compiler's ranges hold, but a variable that moves at all has the widest. This starts from nothing,
-//! lets the ranges grow under the tests that guard each change, and then shrinks them again.
+//! The compiler's ranges hold, but a variable that moves at all has the widest. This is interval analysis
+//! (Cousot and Cousot, "Abstract interpretation", 1977). Ranges start empty and grow under the tests that guard each
+//! change, by widening with thresholds, until they hold still. Narrowing then takes back what widening overshot.
 
 use oddsmith_program::{Kind, Program, Range, Stmt, visit};
 
@@ -10,7 +11,8 @@ use super::exits::always_leaves;
 use crate::facts::Facts;
 
 /// Where a range that keeps growing is tried next: the ends of the simulator's lanes, and of small counts.
-const STOPS: [i64; 4] = [0, 15, 127, 32_767];
+const THRESHOLDS: [i64; 4] = [0, 15, 127, 32_767];
+/// A range can feed one that stands before it only in the next pass. Past so many, the compiler's ranges stay.
 const MOST_PASSES: usize = 32;
 
 /// `guess` is one more size that a growing range is tried at.
@@ -24,12 +26,12 @@ pub fn tighten(program: &mut Program, guess: Option<i64>) {
     for &slot in &carried {
         (walk.is_carried[slot], walk.facts.ranges[slot]) = (true, Range::EMPTY);
     }
-    if !(0..MOST_PASSES).any(|pass| walk.grow(&carried, pass, guess)) {
+    if !(0..MOST_PASSES).any(|pass| walk.widen(&carried, pass, guess)) {
         carried.iter().for_each(|&slot| walk.facts.ranges[slot] = program.slots[slot].range);
     }
-    walk.shrink(&carried);
+    walk.narrow(&carried);
     counters::bound(program, &mut walk.facts.ranges);
-    walk.shrink(&carried);
+    walk.narrow(&carried);
     let ranges = walk.facts.ranges;
     for (slot, range) in program.slots.iter_mut().zip(ranges).filter(|(_, range)| !range.is_empty()) {
         slot.range = range;
@@ -58,7 +60,7 @@ struct Walk<'p> {
 
 impl Walk<'_> {
     /// Says whether the ranges hold all that a pass gives them.
-    fn grow(&mut self, carried: &[usize], pass: usize, guess: Option<i64>) -> bool {
+    fn widen(&mut self, carried: &[usize], pass: usize, guess: Option<i64>) -> bool {
         let before: Vec<Range> = carried.iter().map(|&slot| self.facts.ranges[slot]).collect();
         self.pass();
         let mut settled = true;
@@ -66,7 +68,7 @@ impl Walk<'_> {
             let mut range = self.facts.ranges[slot];
             settled &= range == before;
             if pass > 0 && !before.is_empty() {
-                let stop = |end: i64| STOPS.into_iter().chain(guess).find(|&stop| stop >= end).unwrap_or(i64::MAX);
+                let stop = |end: i64| THRESHOLDS.into_iter().chain(guess).find(|&stop| stop >= end).unwrap_or(i64::MAX);
                 range.high = if range.high > before.high { stop(range.high) } else { range.high };
                 range.low = if range.low < before.low { -stop(range.low.saturating_neg()) } else { range.low };
             }
@@ -75,7 +77,7 @@ impl Walk<'_> {
         settled
     }
 
-    fn shrink(&mut self, carried: &[usize]) {
+    fn narrow(&mut self, carried: &[usize]) {
         let before: Vec<Range> = carried.iter().map(|&slot| self.facts.ranges[slot]).collect();
         self.pass();
         carried

@@ -1,5 +1,6 @@
 //! One walk that folds constants, follows copies, reuses values, and drops the tests and checks whose
-//! outcome the ranges decide.
+//! outcome the ranges decide. Reuse is value numbering over the dominator tree, which in a structured Program is just the
+//! open blocks (Briggs, Cooper and Simpson, "Value numbering", 1997).
 
 use oddsmith_program::{Block, Expr, Kind, Operand, Program, Range, Slot, Stmt};
 use rustc_hash::{FxBuildHasher, FxHashMap};

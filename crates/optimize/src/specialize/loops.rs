@@ -2,9 +2,9 @@
 
 use oddsmith_program::{Binary, Expr, Operand, Site, Stmt, visit};
 
-use super::survey::Change;
+use super::analysis::Change;
 use super::value::Value;
-use super::walk::{Ceiling, Stop, Walk, Walked};
+use super::walk::{Budget, Stop, Walk, Walked};
 use super::{Limits, merge};
 
 /// The steps that one attempt to unroll a counted loop may take.
@@ -12,10 +12,10 @@ const ATTEMPT_STEPS: usize = 2_000_000;
 /// The steps that go to a `while` on constants before it is left to the trials.
 const WHILE_STEPS: usize = 200_000;
 /// Past this, no more loops are tried.
-const IN_ALL: Ceiling = Ceiling { size: 200_000, steps: 20_000_000 };
-/// A party's turns are long and few, so up to this many rounds get several times the room.
-const PARTY: i64 = 8;
-const PARTY_ROOM: usize = 4;
+const IN_ALL: Budget = Budget { size: 200_000, steps: 20_000_000 };
+/// A party's turns are long and few, so up to this many rounds get several times the allowance.
+const FEW_ROUNDS: i64 = 8;
+const FEW_ROUNDS_FACTOR: usize = 4;
 /// A round this short is mostly a roll against a number, and folds into one draw once that number is known.
 const SHORT_ROUND: usize = 16;
 
@@ -38,17 +38,18 @@ impl<'p> Walk<'p> {
             Some(Operand::Slot(_)) => most as usize <= self.limits.rolled,
             _ => most <= ATTEMPT_STEPS as i64,
         };
-        let has_room = self.writer.size < IN_ALL.size && self.writer.steps < IN_ALL.steps;
-        if is_short && has_room && !self.too_long.contains(&(stmt, most)) {
+        let has_budget = self.writer.size < IN_ALL.size && self.writer.steps < IN_ALL.steps;
+        if is_short && has_budget && !self.too_long.contains(&(stmt, most)) {
             let walked = match times {
                 Some(times) => {
                     let mut length = 0;
                     visit(body, &mut |stmt| length += usize::from(!matches!(stmt, Stmt::Let(_, Expr::Copy(_)))));
-                    let room = Ceiling { size: self.room(most, Gain::Positions, length), steps: ATTEMPT_STEPS };
-                    self.attempt(changes, room, |walk| walk.unroll(times, most, changes, (body, length)))
+                    let allowance =
+                        Budget { size: self.allowance(most, Gain::Positions, length), steps: ATTEMPT_STEPS };
+                    self.attempt(changes, allowance, |walk| walk.unroll(times, most, changes, (body, length)))
                 }
                 // A loop that rolls nothing, such as one that works out a cost, is done here and now.
-                None => self.attempt(changes, Ceiling { size: 0, steps: WHILE_STEPS }, |walk| {
+                None => self.attempt(changes, Budget { size: 0, steps: WHILE_STEPS }, |walk| {
                     std::iter::repeat(()).try_for_each(|()| walk.block(body).and_then(|()| walk.step()))
                 }),
             };
@@ -61,28 +62,29 @@ impl<'p> Walk<'p> {
     }
 
     /// The statements that so many rounds of a body of this `length` may come to.
-    fn room(&self, rounds: i64, gain: Gain, length: usize) -> usize {
+    fn allowance(&self, rounds: i64, gain: Gain, length: usize) -> usize {
         let Limits { repeated, counted, .. } = self.limits;
         let usual = match gain {
             Gain::None => repeated,
             Gain::Numbers => (rounds as usize * SHORT_ROUND).min(counted).max(repeated),
             Gain::Positions => counted,
         };
-        let room = usual * if rounds <= PARTY && gain > Gain::None { PARTY_ROOM } else { 1 };
+        let allowance = usual * if rounds <= FEW_ROUNDS && gain > Gain::None { FEW_ROUNDS_FACTOR } else { 1 };
         // Where each round keeps only its own arm of a `match`, all of them together are hardly longer than the loop.
-        room.max(if gain > Gain::None { (2 * length).min(PARTY_ROOM * counted) } else { 0 })
+        allowance.max(if gain > Gain::None { (2 * length).min(FEW_ROUNDS_FACTOR * counted) } else { 0 })
     }
 
-    /// Does `work`, and takes it back if it needs more than `room`.
-    fn attempt(&mut self, changes: &[Change], room: Ceiling, work: impl FnOnce(&mut Self) -> Walked) -> Walked {
-        let (before, outer) = (self.save(changes), self.ceiling);
+    /// Does `work`, and takes it back if it needs more than `allowance`.
+    fn attempt(&mut self, changes: &[Change], allowance: Budget, work: impl FnOnce(&mut Self) -> Walked) -> Walked {
+        let (before, outer) = (self.save(changes), self.budget);
         let (code, size, facts) = (self.writer.code.len(), self.writer.size, self.writer.facts.mark());
         let paths: Vec<usize> = self.targets.iter().map(|target| target.paths.len()).collect();
-        // Whether a loop unrolls does not depend on the room that one around it has left.
-        self.ceiling = Ceiling { size: size + room.size, steps: outer.steps.min(self.writer.steps + room.steps) };
+        // Whether a loop unrolls does not depend on the allowance that one around it has left.
+        self.budget =
+            Budget { size: size + allowance.size, steps: outer.steps.min(self.writer.steps + allowance.steps) };
         let walked = work(self);
         let walked = self.step().and(walked);
-        self.ceiling = outer;
+        self.budget = outer;
         if walked == Err(Stop::TooLong) {
             self.writer.code.truncate(code);
             self.writer.size = size;
@@ -110,7 +112,7 @@ impl<'p> Walk<'p> {
                 for (at, change) in changes.iter().enumerate() {
                     let now = constant(walk, change);
                     if now.zip(known[at]).is_some_and(|(now, before)| now != before) {
-                        gain = gain.max(if walk.survey.picks[change.slot.index()] {
+                        gain = gain.max(if walk.analysis.picks[change.slot.index()] {
                             Gain::Positions
                         } else {
                             Gain::Numbers
@@ -127,8 +129,8 @@ impl<'p> Walk<'p> {
                 due => self.fork(due, changes, &mut |walk, holds| if holds { round(walk) } else { Ok(()) })?,
             }
             let projected = |so_far: usize| so_far as u64 * most as u64 / (done as u64 + 1);
-            if most > 1 && projected(self.writer.size - size) > self.room(most, gain, length) as u64
-                || done >= PARTY && projected(self.writer.steps - steps) > 4 * ATTEMPT_STEPS as u64
+            if most > 1 && projected(self.writer.size - size) > self.allowance(most, gain, length) as u64
+                || done >= FEW_ROUNDS && projected(self.writer.steps - steps) > 4 * ATTEMPT_STEPS as u64
             {
                 return Err(Stop::TooLong);
             }
@@ -151,7 +153,7 @@ impl<'p> Walk<'p> {
         let firsts = self.save(changes);
         let enter = |(change, value): (&Change, Value)| {
             let slot = change.slot;
-            merge::enter(&mut self.writer, self.old.slot(slot), self.survey.grows[slot.index()], &value)
+            merge::enter(&mut self.writer, self.old.slot(slot), self.analysis.grows[slot.index()], &value)
         };
         let heads: Vec<Value> = changes.iter().zip(firsts).map(enter).collect();
         self.restore(changes, heads.clone());
@@ -161,13 +163,13 @@ impl<'p> Walk<'p> {
                 let ends = self.lasting(changes);
                 merge::carry(&mut self.writer, &heads, &ends);
             }
-            Err(Stop::Left) => {}
+            Err(Stop::Diverged) => {}
             too_long => return too_long,
         }
         self.writer.facts.forget_since(mark);
         self.restore(changes, heads);
         let body = self.writer.code.split_off(start);
         self.writer.push(Stmt::Loop { times, body, site: site.clone() });
-        if times.is_some() { Ok(()) } else { Err(Stop::Left) }
+        if times.is_some() { Ok(()) } else { Err(Stop::Diverged) }
     }
 }

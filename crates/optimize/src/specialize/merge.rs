@@ -134,7 +134,7 @@ pub fn carry(writer: &mut Writer, heads: &[Value], ends: &[Value]) {
             && overwritten.binary_search(&old).is_ok()
         {
             let SlotInfo { kind, range, .. } = *writer.program.slot(old);
-            *expr = Expr::Copy(writer.hold(kind, range, expr.clone()).into());
+            *expr = Expr::Copy(writer.emit_let(kind, range, expr.clone()).into());
         }
     }
     copies.into_iter().for_each(|(slot, expr)| writer.push(Stmt::Let(slot, expr)));

@@ -5,18 +5,18 @@
 //! It is *online* (Jones, Gomard and Sestoft, 1993, chapter 7): one walk decides and writes. A loop that stays a loop
 //! is walked once, with all that it changes taken as unknown, and [`crate::streamline`] then tightens those ranges.
 
+mod analysis;
 mod arrays;
 mod loops;
 mod merge;
 mod pools;
-mod survey;
 mod value;
 mod walk;
 mod writer;
 
 use oddsmith_program::Program;
 
-use self::survey::Survey;
+use self::analysis::Analysis;
 use self::walk::Walk;
 use crate::Target;
 
@@ -52,10 +52,10 @@ pub fn specialize(mut program: Program, limits: Limits) -> Program {
         return program;
     }
     program.remove_dead_code();
-    program = Walk::run(&program, &Survey::new(&program, limits), limits);
+    program = Walk::run(&program, &Analysis::new(&program, limits), limits);
     // Unrolling may have left a long array with only constant positions.
-    if survey::split_arrays(&program, limits).contains(&true) {
-        program = Walk::run(&program, &Survey::new(&program, limits), limits);
+    if analysis::split_arrays(&program, limits).contains(&true) {
+        program = Walk::run(&program, &Analysis::new(&program, limits), limits);
     }
     program
 }

@@ -58,7 +58,8 @@ pub fn make(writer: &mut Writer, info: &SlotInfo, expr: Expr, may_share: impl Fn
     let origin =
         if let Expr::Single(face) = expr { Origin::Single(face) } else { Origin::Dice(size.low.min(most) as u64) };
     let faces = expr.range(&writer.program, |operand| writer.range(operand)).intersect(info.range);
-    let pool = writer.hold(Kind::Pool { most: most as u64 }, if faces.is_empty() { info.range } else { faces }, expr);
+    let pool =
+        writer.emit_let(Kind::Pool { most: most as u64 }, if faces.is_empty() { info.range } else { faces }, expr);
     writer.origins.insert(pool, origin);
     pool
 }

@@ -5,8 +5,8 @@ use std::mem::take;
 use oddsmith_program::{Block, Expr, Kind, Label, Operand, Program, Range, Slot, Stmt};
 use rustc_hash::FxHashSet;
 
+use super::analysis::{Analysis, Change};
 use super::merge::{self, Path};
-use super::survey::{Change, Survey};
 use super::value::Value;
 use super::writer::Writer;
 use super::{Limits, arrays, pools};
@@ -15,8 +15,8 @@ use super::{Limits, arrays, pools};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stop {
     /// No trial gets there.
-    Left,
-    /// An attempt to unroll a loop has passed its ceiling.
+    Diverged,
+    /// An attempt to unroll a loop has passed its budget.
     TooLong,
 }
 
@@ -24,7 +24,7 @@ pub type Walked = Result<(), Stop>;
 
 /// What [`Writer::size`] and [`Writer::steps`] may come to.
 #[derive(Clone, Copy)]
-pub struct Ceiling {
+pub struct Budget {
     pub size: usize,
     pub steps: usize,
 }
@@ -38,7 +38,7 @@ pub struct Target<'p> {
 
 pub struct Walk<'p> {
     pub old: &'p Program,
-    pub survey: &'p Survey,
+    pub analysis: &'p Analysis,
     pub limits: Limits,
     pub writer: Writer,
     /// Of each old slot.
@@ -47,26 +47,26 @@ pub struct Walk<'p> {
     /// Until the walk ends, an `Exit` holds a position here: its label and its copies are not known before its scope ends.
     exits: Vec<(Label, Block)>,
     labels: u32,
-    pub ceiling: Ceiling,
+    pub budget: Budget,
     /// The loops that would not unroll, each with its rounds. Trying again would be exponential in their depth.
     pub too_long: FxHashSet<(*const Stmt, i64)>,
 }
 
 impl<'p> Walk<'p> {
-    pub fn run(old: &'p Program, survey: &'p Survey, limits: Limits) -> Program {
+    pub fn run(old: &'p Program, analysis: &'p Analysis, limits: Limits) -> Program {
         let mut walk = Self {
             old,
-            survey,
+            analysis,
             limits,
             writer: Writer::new(old),
             values: vec![Value::Unset; old.slots.len()],
             targets: Vec::new(),
             exits: Vec::new(),
             labels: 0,
-            ceiling: Ceiling { size: usize::MAX, steps: usize::MAX },
+            budget: Budget { size: usize::MAX, steps: usize::MAX },
             too_long: FxHashSet::default(),
         };
-        // With no ceiling, it only stops where every trial has failed.
+        // With no budget, it only stops where every trial has failed.
         _ = walk.block(&old.body);
         let Writer { mut program, code, .. } = walk.writer;
         program.body = code;
@@ -83,7 +83,7 @@ impl<'p> Walk<'p> {
 
     pub fn step(&mut self) -> Walked {
         self.writer.steps += 1;
-        if self.writer.size > self.ceiling.size || self.writer.steps > self.ceiling.steps {
+        if self.writer.size > self.budget.size || self.writer.steps > self.budget.steps {
             Err(Stop::TooLong)
         } else {
             Ok(())
@@ -116,7 +116,7 @@ impl<'p> Walk<'p> {
                         // The later passes see that no trial gets past a check only if it is of a constant.
                         self.write(&Stmt::Check { value: Operand::Const(0), range: Range::TRUE, fault: fault.clone() });
                     }
-                    return Err(Stop::Left);
+                    return Err(Stop::Diverged);
                 }
             }
             Stmt::Record { .. } | Stmt::Say(_) | Stmt::Call(_) => self.write(stmt),
@@ -172,14 +172,14 @@ impl<'p> Walk<'p> {
             // A decision is reported even where it has one option.
             expr @ Expr::Choose(_) => {
                 let range = expr.range(&self.writer.program, |operand| self.writer.range(operand));
-                self.writer.hold(Kind::Whole, range, expr).into()
+                self.writer.emit_let(Kind::Whole, range, expr).into()
             }
             expr => self.writer.word(info, expr),
         }
     }
 
     fn array(&mut self, slot: Slot, expr: &Expr) -> Value {
-        let (info, is_split) = (self.old.slot(slot), self.survey.is_split[slot.index()]);
+        let (info, is_split) = (self.old.slot(slot), self.analysis.is_split[slot.index()]);
         match *expr {
             Expr::Array(ref items) => arrays::constant(&mut self.writer, info, is_split, Value::Known(items.clone())),
             Expr::Vacant(word) => arrays::constant(&mut self.writer, info, is_split, Value::Vacant(word)),
@@ -233,7 +233,7 @@ impl<'p> Walk<'p> {
 
     /// The slots that `stmt` changes. The new ones lose what an earlier round left in them.
     pub fn changes(&mut self, stmt: &Stmt) -> &'p [Change] {
-        let changes = self.survey.changes(stmt);
+        let changes = self.analysis.changes(stmt);
         changes
             .iter()
             .filter(|change| change.is_new)
@@ -259,7 +259,7 @@ impl<'p> Walk<'p> {
                 let values = self.lasting(changes);
                 Ok(Some(Path::new(&mut self.writer, values)))
             }
-            Err(Stop::Left) => Ok(None),
+            Err(Stop::Diverged) => Ok(None),
             Err(stop) => Err(stop),
         }
     }
@@ -307,7 +307,7 @@ impl<'p> Walk<'p> {
         if !then.is_empty() || !otherwise.is_empty() {
             self.writer.push(Stmt::If { test, then, otherwise });
         }
-        if ends.contains(&true) { Ok(()) } else { Err(Stop::Left) }
+        if ends.contains(&true) { Ok(()) } else { Err(Stop::Diverged) }
     }
 
     fn exit(&mut self, label: Label) -> Walked {
@@ -316,7 +316,7 @@ impl<'p> Walk<'p> {
         self.targets[target].paths.extend(path.map(|path| (self.exits.len(), path)));
         self.writer.code.push(Stmt::Exit(Label(self.exits.len() as u32)));
         self.exits.push((label, Block::new()));
-        Err(Stop::Left)
+        Err(Stop::Diverged)
     }
 
     fn scope(&mut self, label: Label, changes: &'p [Change], body: &'p [Stmt]) -> Walked {

@@ -75,7 +75,7 @@ impl Writer {
     }
 
     /// A new slot with the value of `expr`.
-    pub fn hold(&mut self, kind: Kind, range: Range, expr: Expr) -> Slot {
+    pub fn emit_let(&mut self, kind: Kind, range: Range, expr: Expr) -> Slot {
         let slot = self.slot(SlotInfo { kind, range, name: None });
         if matches!(expr, Expr::Copy(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Select(..)) && kind == Kind::Whole
         {
@@ -93,7 +93,7 @@ impl Writer {
             return self.whole(info.range, expr);
         }
         let plain = expr.reduce(|_| Range::ANY).filter(|_| !matches!(expr, Expr::Select(Operand::Slot(_), ..)));
-        plain.unwrap_or_else(|| self.hold(Kind::Real, Range::ANY, expr).into())
+        plain.unwrap_or_else(|| self.emit_let(Kind::Real, Range::ANY, expr).into())
     }
 
     /// The whole number that `expr` gives, which is known to be in `bounds`.
@@ -107,7 +107,7 @@ impl Writer {
             (0, _) => Operand::Const(bounds.filler()),
             (1, _) => Operand::Const(range.low),
             (_, Some(same)) if range == reach => same,
-            _ => self.hold(Kind::Whole, range, same.map_or(expr, Expr::Copy)).into(),
+            _ => self.emit_let(Kind::Whole, range, same.map_or(expr, Expr::Copy)).into(),
         }
     }
 

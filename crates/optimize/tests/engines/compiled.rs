@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use oddsmith_compile::Scalar;
-use oddsmith_optimize::{FoldCache, Target, fold_chance, is_wrong_guess, optimize};
+use oddsmith_optimize::{FoldCache, Target, fold_chance, needs_wide_numbers, optimize};
 use oddsmith_program::Operand::Const;
 use oddsmith_program::{
     Binary, Block, Distribution, Expr, Failure, Format, Interpreter, Kind, Metric, Operand, Program, Range, Slot, Stmt,
@@ -30,7 +30,7 @@ fn run_optimized(
     ready: impl Fn(Program) -> Program,
 ) -> Result<Vec<Distribution>, Failure> {
     let attempt = |guesses| run(&ready(optimize(program.clone(), Target::Compiled { guesses })), trials);
-    attempt(true).or_else(|failure| if is_wrong_guess(&failure) { attempt(false) } else { Err(failure) })
+    attempt(true).or_else(|failure| if needs_wide_numbers(&failure) { attempt(false) } else { Err(failure) })
 }
 
 /// Records a checksum of what a trial says, in place of saying it.
@@ -122,7 +122,7 @@ fn a_wrong_guess_that_numbers_are_small_is_told_from_a_mistake() {
     let text = "var pots = [1, 1]\nvar n = 0\nwhile n < 70 { n += d2; pots[d2] += max(pots) }\nrecord big = max(pots)";
     let guessing =
         |text: &str| compiled(text, |program| run(&optimize(program, Target::Compiled { guesses: true }), 2_000));
-    assert!(guessing(text).is_err_and(|failure| is_wrong_guess(&failure)));
+    assert!(guessing(text).is_err_and(|failure| needs_wide_numbers(&failure)));
     assert!(
         compiled(text, |program| run_optimized(&program, 2_000, |program| program)).unwrap()[0].max > 2f64.powi(31)
     );

@@ -9,7 +9,7 @@ mod programs;
 use std::collections::BTreeMap;
 
 use generate::Generator;
-use oddsmith_compile::{NoFiles, Options, Room, Scalar, Scenario};
+use oddsmith_compile::{Capacities, NoFiles, Options, Scalar, Scenario};
 use oddsmith_exact::{Budget, Unsolved};
 use oddsmith_optimize::{FoldCache, fold_chance, simplify};
 use oddsmith_program::{Blame, Distribution, Failure, Interpreter, Program};
@@ -37,11 +37,11 @@ fn compiled_as<T>(
 ) -> Result<T, Failure> {
     let scenario = Scenario::from_text("random.odds", text, &NoFiles)
         .unwrap_or_else(|rejected| panic!("{}\n{text}", rejected.errors[0].render(&rejected.sources, false)));
-    let mut room = Room::default();
+    let mut capacities = Capacities::default();
     loop {
-        let options = Options { room: room.clone(), scalar, ..Options::default() };
+        let options = Options { capacities: capacities.clone(), scalar, ..Options::default() };
         match run(scenario.bind(&[])?.compile(&options)?) {
-            Err(failure) => room = room.more(&failure).ok_or(failure)?,
+            Err(failure) => capacities = capacities.raised_for(&failure).ok_or(failure)?,
             done => return done,
         }
     }

@@ -3,7 +3,7 @@
 use oddsmith_check::GlobalId;
 use oddsmith_check::study::{Question, Statistic, Subject};
 use oddsmith_check::tree::{Expr, Node};
-use oddsmith_compile::{Options, Room, Scalar, Setup};
+use oddsmith_compile::{Capacities, Options, Scalar, Setup};
 use oddsmith_optimize::{Target as Suited, optimize};
 use oddsmith_program::{Program, Range, Stmt, visit};
 use oddsmith_syntax::{Diagnostic, Span};
@@ -23,10 +23,10 @@ pub struct Compiled {
 #[derive(Clone, Copy)]
 pub enum Form {
     /// Every call is written out, as the exact and lock-step engines need.
-    WrittenOut,
+    Inlined,
     /// The same, unless that would be huge. Then it has routines.
     Usual,
-    /// As `WrittenOut`, for a long run in lock-step.
+    /// As `Inlined`, for a long run in lock-step.
     LockStep,
     /// For the compiled engine, which takes rolled positions and loops in its stride. It may guess that numbers are small.
     Scalar { guesses: bool },
@@ -35,7 +35,7 @@ pub enum Form {
 impl Form {
     pub fn scalar(self) -> Option<Scalar> {
         match self {
-            Form::WrittenOut | Form::LockStep => None,
+            Form::Inlined | Form::LockStep => None,
             Form::Usual => Some(Scalar { long_past: usize::MAX, ..Scalar::default() }),
             Form::Scalar { .. } => Some(Scalar::default()),
         }
@@ -43,7 +43,7 @@ impl Form {
 
     pub fn optimize(self, program: Program) -> Program {
         let suited = match self {
-            Form::WrittenOut | Form::Usual => Suited::Any,
+            Form::Inlined | Form::Usual => Suited::Any,
             Form::LockStep => Suited::LockStep,
             Form::Scalar { guesses } => Suited::Compiled { guesses },
         };
@@ -65,13 +65,17 @@ pub fn with_probes<T>(plan: &Plan, attempt: impl Fn(&[usize]) -> Result<T>) -> R
     })
 }
 
-pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], room: &Room, form: Form) -> Result<Compiled> {
-    let options =
-        Options { probes: &plan.probes(probes), room: room.clone(), scalar: form.scalar(), ..Options::default() };
+pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], capacities: &Capacities, form: Form) -> Result<Compiled> {
+    let options = Options {
+        probes: &plan.probes(probes),
+        capacities: capacities.clone(),
+        scalar: form.scalar(),
+        ..Options::default()
+    };
     Ok(Compiled { program: form.optimize(setup.compile(&options)?), targets: targets(plan, setup, probes)? })
 }
 
-/// A Program in its usual form and first room, with the positions of its probes.
+/// A Program in its usual form and first capacities, with the positions of its probes.
 pub type Prepared = (Vec<usize>, Compiled);
 
 /// The Program in its usual form, not yet optimised, and the params that a run of it rests on.

@@ -1,7 +1,7 @@
 //! One run: compile, find best play, pick an engine, and answer the questions.
 
 use oddsmith_check::study::{Question, Statistic};
-use oddsmith_compile::{Room, Setup};
+use oddsmith_compile::{Capacities, Setup};
 use oddsmith_exact::{Budget, Played, Unsolved};
 use oddsmith_program::{Distribution, Failure, Format, Interpreter, Program};
 use oddsmith_results::Engine;
@@ -24,13 +24,13 @@ const WORK_PER_STEP: f64 = 0.05;
 /// The share of that which the exact engine may spend with no end in sight.
 const ON_TRUST: f64 = 0.1;
 
-/// Tries again with more room for as long as a trial outgrows what the compiler gave it.
-pub fn with_room<T>(mut attempt: impl FnMut(&Room) -> Result<Result<T, Failure>>) -> Result<T> {
-    let mut room = Room::default();
+/// Tries again with greater capacities for as long as a trial exceeds those that the compiler speculated on.
+pub fn with_capacities<T>(mut attempt: impl FnMut(&Capacities) -> Result<Result<T, Failure>>) -> Result<T> {
+    let mut capacities = Capacities::default();
     loop {
-        match attempt(&room)? {
+        match attempt(&capacities)? {
             Ok(done) => return Ok(done),
-            Err(failure) => room = room.more(&failure).ok_or(failure)?,
+            Err(failure) => capacities = capacities.raised_for(&failure).ok_or(failure)?,
         }
     }
 }
@@ -87,9 +87,9 @@ impl Job<'_> {
     fn run_with(&self, probes: &[usize]) -> Result<Measured> {
         let mut prepared =
             self.runner.take_prepared(self.key, probes).filter(|_| self.runner.engine != EngineChoice::Exact);
-        with_room(|room| {
-            let compile = |form| compile(self.runner.plan, self.setup, probes, room, form);
-            let form = if self.runner.engine == EngineChoice::Exact { Form::WrittenOut } else { Form::Usual };
+        with_capacities(|capacities| {
+            let compile = |form| compile(self.runner.plan, self.setup, probes, capacities, form);
+            let form = if self.runner.engine == EngineChoice::Exact { Form::Inlined } else { Form::Usual };
             let Compiled { mut program, targets } = prepared.take().map_or_else(|| compile(form), Ok)?;
             let (mut best_play, mut work_spent) = (None, 0);
             if program.has_decisions() {

@@ -27,7 +27,7 @@ use crate::statistics::Uncertain;
 use crate::{EngineChoice, Options, Result, Watch};
 use compiled::{Compiled, Prepared};
 pub use compiled::{Form, compile, lower_noting};
-pub use engine::{play, steps_per_trial, with_room};
+pub use engine::{play, steps_per_trial, with_capacities};
 use precision::Precision;
 pub use precision::RAREST;
 pub use search::{Identity, Search};

@@ -8,7 +8,7 @@ use oddsmith_optimize::{FoldCache, fold_chance};
 use oddsmith_program::Program;
 
 use super::compiled::Form;
-use super::engine::{steps_per_trial, with_room};
+use super::engine::{steps_per_trial, with_capacities};
 use super::workload::Workload;
 use crate::Result;
 use crate::plan::{Plan, Setting};
@@ -39,8 +39,9 @@ pub fn affordable_trials(plan: &Plan, dry_run: &Workload, usual: u64, seconds: f
 /// In the form that is quickest to make.
 fn program_for(plan: &Plan, settings: &[Setting]) -> Result<Program> {
     let (setup, form) = (plan.scenario.bind(settings)?, Form::Scalar { guesses: false });
-    with_room(|room| {
-        let program = setup.compile(&Options { room: room.clone(), scalar: form.scalar(), ..Options::default() })?;
+    with_capacities(|capacities| {
+        let program =
+            setup.compile(&Options { capacities: capacities.clone(), scalar: form.scalar(), ..Options::default() })?;
         let program = fold_chance(form.optimize(program), &FoldCache::default());
         Ok(steps_per_trial(&program).map(|_| program))
     })

@@ -1,7 +1,7 @@
 //! Picks one of the two sampling engines for a run. The choice follows from the scenario and the number of trials.
 
 use oddsmith_jit::{Estimate, Unable};
-use oddsmith_optimize::{FoldCache, fold_chance, is_wrong_guess};
+use oddsmith_optimize::{FoldCache, fold_chance, needs_wide_numbers};
 use oddsmith_program::{Distribution, Program};
 use oddsmith_simulate::{Plan, Stopped};
 
@@ -86,14 +86,14 @@ impl Sampler<'_> {
 
     fn compiled(&self, ready: &Ready) -> Result<Sampled> {
         match oddsmith_jit::simulate(&ready.program, self.plan) {
-            Ok(Err(Stopped::Failed(failure))) if is_wrong_guess(&failure) => {
+            Ok(Err(Stopped::Failed(failure))) if needs_wide_numbers(&failure) => {
                 self.compiled(self.reformed(Form::Scalar { guesses: false }).as_ref().unwrap_or(self.usual))
             }
             Ok(found) => Ok(ready.gave(found)),
             Err(unable) => {
                 let sampled = match self.usual.program.routines.is_empty() {
                     true => self.usual.in_lock_step(self.plan),
-                    false => Ready::new((self.recompile)(Form::WrittenOut)?, self.folds).in_lock_step(self.plan),
+                    false => Ready::new((self.recompile)(Form::Inlined)?, self.folds).in_lock_step(self.plan),
                 };
                 Ok(Sampled { is_uncompiled: unable == Unable::Forbidden, ..sampled })
             }

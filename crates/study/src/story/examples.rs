@@ -5,7 +5,7 @@ use oddsmith_results::{Example, ExampleChoice, Kind, Metric, Run};
 
 use super::{Narrator, Script};
 use crate::plan::Plan;
-use crate::runner::{in_parallel, with_room};
+use crate::runner::{in_parallel, with_capacities};
 use crate::{Error, Result, Watch};
 
 const MOST_VARIANTS: usize = 4;
@@ -21,7 +21,7 @@ pub fn examples(plan: &Plan, base: &[Run], seed: u64, watch: Watch) -> Result<Ve
     let runs: Vec<_> = plan.base_points().into_iter().zip(base).take(MOST_VARIANTS).collect();
     let told = in_parallel(&runs, |(point, run)| {
         let script = Script { setup: &plan.bind(point)?, verbose: false, condition: None, work: MOST_WORK };
-        with_room(|room| match script.narrator(room, seed, watch) {
+        with_capacities(|capacities| match script.narrator(capacities, seed, watch) {
             Ok(narrator) => Ok(narrator.and_then(|narrator| pick(&narrator, run))),
             Err(Error::Mistake(_)) => Ok(Ok(Vec::new())),
             Err(error) => Err(error),

@@ -5,7 +5,7 @@ mod search;
 mod trace;
 
 use oddsmith_check::study::Probe;
-use oddsmith_compile::{Room, Setup, Story};
+use oddsmith_compile::{Capacities, Setup, Story};
 use oddsmith_program::{Block, Failure, Interpreter, Program, Stmt, any, visit_mut};
 use oddsmith_results::{Example, Setting, Value};
 
@@ -34,13 +34,13 @@ struct Narrator {
 }
 
 impl Script<'_> {
-    fn narrator(&self, room: &Room, seed: u64, watch: Watch) -> Result<Result<Narrator, Failure>> {
+    fn narrator(&self, capacities: &Capacities, seed: u64, watch: Watch) -> Result<Result<Narrator, Failure>> {
         let probes = Vec::from_iter(self.condition);
         let compile = |story| {
             self.setup.compile(&oddsmith_compile::Options {
                 probes: &probes,
                 story,
-                room: room.clone(),
+                capacities: capacities.clone(),
                 scalar: Form::Usual.scalar(),
             })
         };

@@ -10,7 +10,7 @@ use oddsmith_syntax::Diagnostic;
 use super::search::Search;
 use super::{Narrator, Script};
 use crate::plan::{Plan, Point, SweepGrid, Wanted};
-use crate::runner::with_room;
+use crate::runner::with_capacities;
 use crate::statistics::value;
 use crate::{Error, Options, Result, Watch};
 
@@ -105,14 +105,14 @@ fn tell(
         return Err(plan.at_point(why.into(), point));
     }
     let script = Script { setup: &setup, verbose, condition, work: Budget::FULL.work };
-    with_room(|room| {
-        let narrator = match script.narrator(room, seed, watch)? {
+    with_capacities(|capacities| {
+        let narrator = match script.narrator(capacities, seed, watch)? {
             Ok(narrator) => narrator,
             Err(failure) => return Ok(Err(failure)),
         };
         let trial = pick(&narrator)?;
         Ok(match narrator.tell(trial, MOST_LINES) {
-            (_, Some(failure)) if room.more(&failure).is_some() => Err(failure),
+            (_, Some(failure)) if capacities.raised_for(&failure).is_some() => Err(failure),
             (example, failure) => {
                 let example = Example { variant: plan.variant_name(point), ..example };
                 Ok(Trace { example, trial: trial + 1, error: failure.map(Error::from) })

@@ -12,7 +12,7 @@ use oddsmith_walk::arithmetic::Checked;
 use oddsmith_walk::complaint::{self, Complaint};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::Room;
+use crate::Capacities;
 
 pub const ZERO: Operand = Operand::Const(0);
 pub const ONE: Operand = Operand::Const(1);
@@ -56,7 +56,7 @@ pub struct Emitter {
     pub calls: Arc<[Span]>,
     /// The key of the routine that is being written, or else 0.
     pub routine: u64,
-    pub room: Room,
+    pub capacities: Capacities,
     /// How many statements have been written, those that were taken back included.
     pub written: usize,
     /// Every word that a slot can hold, in rising order, where they are fewer than its range says.
@@ -72,8 +72,8 @@ pub struct Emitter {
 }
 
 impl Emitter {
-    pub fn new(room: Room) -> Self {
-        Self { room, ..Self::default() }
+    pub fn new(capacities: Capacities) -> Self {
+        Self { capacities, ..Self::default() }
     }
 
     pub fn site(&self) -> Site {
@@ -308,19 +308,22 @@ impl Emitter {
     }
 
     /// Whether a guess that was made here has proved wrong.
-    pub fn is_outgrown(&self) -> bool {
-        self.room.level(self.span) > 0
+    pub fn has_misspeculated(&self) -> bool {
+        self.capacities.level(self.span) > 0
     }
 
     /// The guess at the length of a list that is made here, where none can be worked out.
     pub fn guess(&self) -> i64 {
-        Room::LENGTHS[self.room.level(self.span)]
+        Capacities::LENGTHS[self.capacities.level(self.span)]
     }
 
     /// Holds the length of a list or deck to `most`, which is a guess if it is under the limit.
     pub fn check_length(&mut self, len: Operand, most: i64) -> Lowered<Operand> {
-        let blame =
-            if most < ITEM_LIMIT && self.range(len).low <= ITEM_LIMIT { Blame::Outgrown } else { Blame::Scenario };
+        let blame = if most < ITEM_LIMIT && self.range(len).low <= ITEM_LIMIT {
+            Blame::Misspeculation
+        } else {
+            Blame::Scenario
+        };
         self.check_as(blame, len, Range::new(0, most.min(ITEM_LIMIT)), complaint::too_many_items)
     }
 

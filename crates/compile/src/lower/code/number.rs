@@ -117,14 +117,14 @@ pub fn shown_whole(word: Operand) -> Shown {
 pub fn fitted(emit: &mut Emitter, numerator: Operand, denominator: i64) -> Lowered<Number> {
     // A fine fraction that runs out of digits is tried again as a real.
     let blame =
-        if WHOLE_LIMIT.saturating_mul(denominator) > NUMERATOR_LIMIT { Blame::Outgrown } else { Blame::Scenario };
+        if WHOLE_LIMIT.saturating_mul(denominator) > NUMERATOR_LIMIT { Blame::Misspeculation } else { Blame::Scenario };
     let word = emit.check_as(blame, numerator, Unit::Over(denominator).limits(), complaint::too_large)?;
     Ok(Number::over(word, denominator))
 }
 
 /// `unit`, unless a fraction here has proved too large for it.
 pub fn usable(emit: &Emitter, unit: Unit) -> Unit {
-    if matches!(unit, Unit::Over(513..) | Unit::Fraction) && emit.is_outgrown() { Unit::Real } else { unit }
+    if matches!(unit, Unit::Over(513..) | Unit::Fraction) && emit.has_misspeculated() { Unit::Real } else { unit }
 }
 
 fn as_real(emit: &mut Emitter, number: Number) -> Operand {
@@ -166,7 +166,7 @@ fn in_lowest_terms(emit: &mut Emitter, number: Number) -> Number {
 /// A part of a fraction. If it outgrows its word, the sum is tried again in reals.
 fn part(emit: &mut Emitter, op: Binary, a: Operand, b: Operand) -> Lowered<Operand> {
     let word = emit.op(op, a, b);
-    emit.check_as(Blame::Outgrown, word, NUMERATORS, complaint::too_large)
+    emit.check_as(Blame::Misspeculation, word, NUMERATORS, complaint::too_large)
 }
 
 /// Both words over one denominator, which is `None` for reals.
@@ -293,7 +293,7 @@ fn quotient(emit: &mut Emitter, a: Number, b: Number) -> Lowered<Number> {
     if let Some(divisor) = b.constant().and_then(check::Number::ratio) {
         return product(emit, a, check::Number::from_ratio(divisor.recip()).into());
     }
-    let (Some(_), Some(over), false) = (a.over, b.over, emit.is_outgrown()) else {
+    let (Some(_), Some(over), false) = (a.over, b.over, emit.has_misspeculated()) else {
         return with_reals(emit, Binary::RealDiv, " / ", a, b);
     };
     let (is_negative, negated, size) =
@@ -318,9 +318,9 @@ fn power(emit: &mut Emitter, base: Number, exponent: Number) -> Lowered<Number> 
             let power = (0..times.abs()).try_fold(Number::ONE, |power, _| multiply(emit, power, base))?;
             if times < 0 { apply(emit, Operator::Divide, Number::ONE, power) } else { Ok(power) }
         }
-        (Unit::WHOLE, Unit::WHOLE, times) if emit.range(times).high >= 0 && !emit.is_outgrown() => {
+        (Unit::WHOLE, Unit::WHOLE, times) if emit.range(times).high >= 0 && !emit.has_misspeculated() => {
             // A power stays whole, and so exact, until some trial has a negative exponent.
-            let times = emit.check_as(Blame::Outgrown, times, Range::new(0, i64::MAX), complaint::too_large)?;
+            let times = emit.check_as(Blame::Misspeculation, times, Range::new(0, i64::MAX), complaint::too_large)?;
             let word = emit.op(Binary::Pow, base.word, times);
             fitted(emit, word, 1)
         }

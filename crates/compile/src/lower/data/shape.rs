@@ -9,13 +9,13 @@ use oddsmith_check::{Constant, GlobalId, ITEM_LIMIT, Type, VariableId};
 use oddsmith_program::{Binary, Range};
 
 use super::choices::{Choices, exact_words};
-use crate::Room;
+use crate::Capacities;
 use crate::lower::code::number::Unit;
 
 /// The most different numbers that are kept track of one by one.
 pub const FEW: usize = 256;
 /// How often a unit, a length or a deck's cards may grow before that is taken to go on for ever.
-const PATIENCE: u8 = 3;
+const WIDENING_DELAY: u8 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Shape {
@@ -159,7 +159,7 @@ impl Numbers {
     fn absorb(&mut self, other: &Numbers, feedback: Option<Feedback>) -> bool {
         let mut unit = self.unit.common(other.unit);
         let grown = self.grown + u8::from(unit != self.unit && feedback.is_some());
-        if let Some(feedback) = feedback.filter(|_| unit != self.unit && grown > PATIENCE) {
+        if let Some(feedback) = feedback.filter(|_| unit != self.unit && grown > WIDENING_DELAY) {
             unit = unit.common(feedback.compounded);
         }
         let (old, new) = (self.counted_in(unit), other.counted_in(unit));
@@ -216,10 +216,10 @@ impl Lists {
 
     fn absorb(&mut self, other: &Lists, growth: Growth) -> bool {
         let mut len = other.len;
-        let is_open = len.high > len.low.max(self.len.high) && !Room::LENGTHS.contains(&len.high);
+        let is_open = len.high > len.low.max(self.len.high) && !Capacities::LENGTHS.contains(&len.high);
         if is_open && growth.feedback.is_some() {
             self.grown = self.grown.saturating_add(1);
-            len.high = if self.grown > PATIENCE { len.low.max(growth.guess) } else { len.high };
+            len.high = if self.grown > WIDENING_DELAY { len.low.max(growth.guess) } else { len.high };
         }
         grow(&mut self.len, len) | self.item.absorb(&other.item, growth)
     }
@@ -236,13 +236,13 @@ impl Shape {
         let class = Class::of(first);
         let is_plain = matches!(class, Class::Number | Class::Truth | Class::Enum(_) | Class::Range);
         match is_plain && !rest.is_empty() && rest.iter().all(|other| Class::of(other) == class) {
-            true => Self::opened(&choices.all().iter().collect::<Vec<_>>()),
+            true => Self::expanded(&choices.all().iter().collect::<Vec<_>>()),
             false => Shape::OneOf(choices),
         }
     }
 
     /// That of `constants`, which are of one class, with their outermost parts spelt out.
-    fn opened(constants: &[&Constant]) -> Shape {
+    fn expanded(constants: &[&Constant]) -> Shape {
         let len = || Range::spanning(constants.iter().map(|constant| constant.parts().len() as i64));
         let parts = || constants.iter().flat_map(|constant| constant.parts());
         match constants[0] {
@@ -277,7 +277,7 @@ impl Shape {
                         None => classes.push((class, vec![constant])),
                     }
                 }
-                classes.iter().map(|(_, alike)| Self::opened(alike)).collect()
+                classes.iter().map(|(_, alike)| Self::expanded(alike)).collect()
             }
             only => vec![only.clone()],
         }
@@ -288,7 +288,7 @@ impl Shape {
     }
 
     /// Spells out its outermost parts, so that one of them can change. Says whether it had to.
-    pub fn open(&mut self) -> bool {
+    pub fn expand(&mut self) -> bool {
         let Shape::OneOf(choices) = self else { return false };
         let has_parts = choices.all().iter().any(|constant| Class::of(constant) != Class::Atom);
         *self = Self::from_alternatives(self.alternatives());
@@ -323,22 +323,22 @@ impl Shape {
             (Shape::OneOf(own), Shape::OneOf(more)) => match own.with(more) {
                 // Numbers may be the start of a total.
                 Some(all) if all.all().iter().all(|it| it.number().is_some()) => {
-                    return self.absorb_opened(other, growth);
+                    return self.absorb_expanded(other, growth);
                 }
                 Some(all) => *self = Self::one_of(all),
                 None => return false,
             },
             (Shape::OneOf(_) | Shape::Either(_), _) | (_, Shape::OneOf(_) | Shape::Either(_)) => {
-                return self.absorb_opened(other, growth);
+                return self.absorb_expanded(other, growth);
             }
-            (own, _) if own.class() != other.class() => return self.absorb_opened(other, growth),
+            (own, _) if own.class() != other.class() => return self.absorb_expanded(other, growth),
             _ => return self.absorb_alike(other, growth),
         }
         true
     }
 
-    fn absorb_opened(&mut self, other: &Shape, growth: Growth) -> bool {
-        let mut grew = self.open();
+    fn absorb_expanded(&mut self, other: &Shape, growth: Growth) -> bool {
+        let mut grew = self.expand();
         let mut options = match std::mem::take(self) {
             Shape::Either(options) => options,
             only => vec![only],
@@ -379,7 +379,7 @@ impl Shape {
                 let Some(all) = all else { return grew };
                 *grown = grown.saturating_add(u8::from(widens));
                 *cards = all.sorted();
-                if *grown > 4 * PATIENCE {
+                if *grown > 4 * WIDENING_DELAY {
                     *self = self.in_order(growth);
                 }
                 true

@@ -94,7 +94,7 @@ impl Stores {
         let feedback = Feedback { widens: passes > 1, is_total, compounded: Unit::Fraction };
         let (mut shape, mut grew) = (Arc::make_mut(&mut store.shape), false);
         for step in &view.steps {
-            grew |= shape.open();
+            grew |= shape.expand();
             match part_mut(shape, *step) {
                 Some(part) => shape = part,
                 // No trial has such a part here yet.

@@ -117,20 +117,20 @@ pub fn stored(
     owner: Option<usize>,
     value: &Value,
 ) -> Lowered<StoreId> {
-    let shape = opened_shape(emit, stores, value);
+    let shape = expanded_shape(emit, stores, value);
     let store = stores.add(emit, key, name, owner, &shape)?;
     put(emit, stores, stores.get(store).whole(), value).map(|()| store)
 }
 
-pub fn opened_shape(emit: &Emitter, stores: &Stores, value: &Value) -> Shape {
+pub fn expanded_shape(emit: &Emitter, stores: &Stores, value: &Value) -> Shape {
     let mut shape = stores.shape_of(emit, value);
-    shape.open();
+    shape.expand();
     shape
 }
 
 /// Puts `value` at `view`, where nothing in it may lie. With `is_total`, it is the old value added to.
 pub fn save(emit: &mut Emitter, stores: &mut Stores, view: &View, value: &Value, is_total: bool) -> Lowered<()> {
-    let shape = if view.steps.is_empty() { opened_shape(emit, stores, value) } else { stores.shape_of(emit, value) };
+    let shape = if view.steps.is_empty() { expanded_shape(emit, stores, value) } else { stores.shape_of(emit, value) };
     stores.admit(emit, view, &shape, is_total)?;
     let part = view.steps.iter().try_fold(stores.get(view.store).whole(), |part, &step| part.then(emit, step));
     part.map_or(Ok(()), |part| put(emit, stores, part, value))

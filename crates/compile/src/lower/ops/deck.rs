@@ -69,7 +69,7 @@ pub fn pour(b: &mut Builder, pile: &Place, from: &Place) -> Lowered<()> {
 
 /// Makes room for `more` cards. A deck that counts its cards gets its new length at once, so that this stays a plain sum.
 fn expect(b: &mut Builder, deck: &View, more: Operand, since: usize) -> Lowered<()> {
-    new_list::make_room(b, deck, more, since)?;
+    new_list::reserve(b, deck, more, since)?;
     if let Shape::Deck { .. } = b.stores.shape_at(deck) { new_list::lengthen(b, deck, more).map(drop) } else { Ok(()) }
 }
 
@@ -90,7 +90,7 @@ fn add(b: &mut Builder, deck: &View, card: &Value, copies: Operand, (all, since)
         };
         b.stores.admit(&mut b.emit, deck, &shape, false)?;
         if let Shape::List(_) = b.stores.shape_at(deck) {
-            new_list::make_room(b, deck, all, since)?;
+            new_list::reserve(b, deck, all, since)?;
         }
     }
     match (b.stores.shape_at(deck), listed) {

@@ -240,7 +240,9 @@ impl OneByOne<'_> {
                     dice.map_or(Ok(()), |dice| add_die(&mut b.emit, dice, face, self.unit))
                 })?;
                 goes_on(b)?;
-                b.emit.check_as(Blame::Outgrown, ZERO, Range::TRUE, || complaint::endless_die("explodes")).map(drop)
+                b.emit
+                    .check_as(Blame::Misspeculation, ZERO, Range::TRUE, || complaint::endless_die("explodes"))
+                    .map(drop)
             })
         })?;
         let total =

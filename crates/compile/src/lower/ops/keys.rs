@@ -27,7 +27,7 @@ pub fn open(b: &mut Builder, metric: usize) -> MetricCells {
 }
 
 pub fn are_listed(b: &Builder, metric: usize) -> bool {
-    b.emit.room.level(b.input.tree.metrics[metric].span) > 0
+    b.emit.capacities.level(b.input.tree.metrics[metric].span) > 0
 }
 
 fn as_item(words: &[Operand]) -> Value {
@@ -73,6 +73,6 @@ pub fn advance(
     }
     let is_allowed = b.emit.op(Binary::Or, rises, if may_stay { stays } else { ZERO });
     let fits = b.emit.either(seen, is_allowed, ONE);
-    b.at(b.input.tree.metrics[metric].span, |b| b.emit.check_as(Blame::Outgrown, fits, Range::TRUE, complaint))?;
+    b.at(b.input.tree.metrics[metric].span, |b| b.emit.check_as(Blame::Misspeculation, fits, Range::TRUE, complaint))?;
     Ok(b.emit.op(Binary::And, seen, rises))
 }

@@ -140,7 +140,7 @@ fn row_called(b: &mut Builder, (list, len): (&Value, Operand), name: &Value, is_
 }
 
 /// The items of a list that is written out or constant.
-fn written_out(list: &Value) -> Option<Vec<Value>> {
+fn materialised(list: &Value) -> Option<Vec<Value>> {
     match list {
         Value::Items(items) => Some(items.to_vec()),
         Value::Const(list) => Some(list.parts().iter().cloned().map(Value::Const).collect()),
@@ -156,7 +156,7 @@ pub fn join(b: &mut Builder, lists: &[Value], has_parts: bool) -> Lowered<Value>
         .collect::<Lowered<Vec<_>>>()?;
     let is_short =
         lists.iter().all(|list| list.constant().is_some()) || lists.iter().all(|list| matches!(list, Value::Items(_)));
-    if let Some(all) = lists.iter().map(written_out).collect::<Option<Vec<_>>>().filter(|_| is_short) {
+    if let Some(all) = lists.iter().map(materialised).collect::<Option<Vec<_>>>().filter(|_| is_short) {
         return new_list::of_items(b, all.concat(), None);
     }
     let lists = lists.iter().map(|list| Items::of(b, list)).collect::<Lowered<Vec<_>>>()?;
@@ -181,7 +181,7 @@ pub fn append(b: &mut Builder, place: &Place, more: &Value) -> Lowered<()> {
         return join(b, &[old, more.clone()], false).and_then(|all| places::write(b, place, &all, false));
     }
     let ((list, since), items) = (places::in_arrays(b, place, false)?, Items::of(b, more)?);
-    new_list::make_room(b, &list, items.len, since)?;
+    new_list::reserve(b, &list, items.len, since)?;
     match more {
         Value::Items(items) => items.iter().try_for_each(|item| new_list::push(b, &list, item)),
         _ => items.each(b, &mut |b, item, _| new_list::push(b, &list, &item)),

@@ -45,6 +45,7 @@ pub fn outcomes(emit: &mut Emitter, value: &Value, most: usize) -> Option<(Arc<L
 
 /// The position of `word` among `words`, which rise.
 fn rank(emit: &mut Emitter, words: &[i64], word: Operand) -> Operand {
+    /// A table of up to this span stays in the first-level cache.
     const TABLE_LIMIT: i64 = 4_096;
     let range = emit.range(word);
     if range.high - range.low < TABLE_LIMIT {

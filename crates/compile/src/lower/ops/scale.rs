@@ -79,6 +79,7 @@ pub fn on_scale(b: &mut Builder, metric: usize, part: usize, value: &Value) -> L
 }
 
 fn label(b: &mut Builder, metric: usize, part: usize, value: &Value) -> Lowered<Operand> {
+    /// Each number that is recorded among labels becomes a label, and no chart could show more.
     const MIXED_NUMBERS: usize = 1_000;
     let Some((options, which)) =
         as_pick(value).or_else(|| super::outcomes::outcomes(&mut b.emit, value, MIXED_NUMBERS))

@@ -221,7 +221,7 @@ pub struct Memory {
 
 impl<'a> Builder<'a> {
     pub fn new(input: &'a Input<'a>, shapes: Shapes, memory: Memory) -> Self {
-        let emit = Emitter::new(input.options.room.clone());
+        let emit = Emitter::new(input.options.capacities.clone());
         let (cells, infos, flow, names, metrics) = Default::default();
         Self { input, emit, stores: Stores::new(shapes), cells, infos, flow, names, metrics, memory, depth: 0 }
     }

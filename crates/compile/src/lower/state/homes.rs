@@ -8,7 +8,7 @@ use std::hash::Hash;
 use super::builder::Builder;
 use crate::lower::code::Lowered;
 use crate::lower::data::parts;
-use crate::lower::data::transfer::{self, opened_shape};
+use crate::lower::data::transfer::{self, expanded_shape};
 use crate::lower::data::value::{StoreId, Value, View};
 
 /// The own store of the part of `cell` that `fields` lead to. If it is new, it has room for `first`.
@@ -18,7 +18,7 @@ pub fn own_store(b: &mut Builder, cell: usize, fields: &[usize], first: &Value) 
         return Ok(*store);
     }
     let key = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (info.key, fields));
-    let shape = opened_shape(&b.emit, &b.stores, first);
+    let shape = expanded_shape(&b.emit, &b.stores, first);
     let store = b.stores.add(&mut b.emit, key, &info.name, Some(cell), &shape)?;
     b.infos[cell].stores.push((fields.to_vec(), store));
     Ok(store)

@@ -8,7 +8,7 @@ use super::homes;
 use crate::lower::code::Lowered;
 use crate::lower::data::parts;
 use crate::lower::data::shape::{Growth, Shape};
-use crate::lower::data::transfer::opened_shape;
+use crate::lower::data::transfer::expanded_shape;
 use crate::lower::data::value::{Value, View};
 
 type Copies = Vec<(Slot, Operand)>;
@@ -62,7 +62,7 @@ impl Target {
             (Plan::Stored, Some(cell)) => Self::Stored(homes::own_store(b, cell, fields, base)?),
             (Plan::Stored, None) => {
                 let (key, name) = (b.emit.key(("result", b.flow.scopes.len(), b.flow.branches, fields)), b.text());
-                let shape = opened_shape(&b.emit, &b.stores, base);
+                let shape = expanded_shape(&b.emit, &b.stores, base);
                 Self::Stored(b.stores.add(&mut b.emit, key, &name, None, &shape)?)
             }
         })

@@ -14,7 +14,7 @@ use crate::lower::data::value::{Step, Value, View};
 use crate::lower::data::{parts, transfer};
 
 /// The most rolled items that are kept apart, and not in arrays. A rolled position costs a select for each.
-const WRITTEN_OUT: usize = 8;
+const MOST_IN_SLOTS: usize = 8;
 /// A bound on what is added to a list is taken for a real one up to this size: for a list that is being made, for one
 /// in a variable, and for one inside another list. Past it, a guess serves better.
 const LIKELY: [i64; 3] = [4_096, 256, 24];
@@ -22,7 +22,7 @@ const LIKELY: [i64; 3] = [4_096, 256, 24];
 pub fn of_items(b: &mut Builder, items: Vec<Value>, keys: Option<Type>) -> Lowered<Value> {
     b.emit.check_length(Operand::Const(items.len() as i64), ITEM_LIMIT)?;
     match Value::items(items, keys) {
-        list if list.parts().len() > WRITTEN_OUT => homes::stored(b, "items", &list),
+        list if list.parts().len() > MOST_IN_SLOTS => homes::stored(b, "items", &list),
         list => Ok(list),
     }
 }
@@ -62,11 +62,11 @@ pub fn length(b: &mut Builder, list: &View) -> Lowered<Operand> {
 }
 
 /// Makes room in a list or deck for `more` items in each round of the loops that have opened `since` it was made.
-pub fn make_room(b: &mut Builder, view: &View, more: Operand, since: usize) -> Lowered<()> {
+pub fn reserve(b: &mut Builder, view: &View, more: Operand, since: usize) -> Lowered<()> {
     let store = b.stores.get(view.store);
     let bound = b.flow.loops[since..].iter().fold(b.emit.range(more).high, |all, &rounds| all.saturating_mul(rounds));
-    let is_likely =
-        bound <= LIKELY[if view.steps.is_empty() { store.owner.is_some().into() } else { 2 }] && !b.emit.is_outgrown();
+    let is_likely = bound <= LIKELY[if view.steps.is_empty() { store.owner.is_some().into() } else { 2 }]
+        && !b.emit.has_misspeculated();
     let (mut shape, key) = (b.stores.shape_at(view).clone(), store.key);
     // Counting cards takes no more room for there being more of them.
     let (len, guess) = match &mut shape {

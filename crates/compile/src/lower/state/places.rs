@@ -7,7 +7,7 @@ use super::{flow, homes, new_list};
 use crate::lower::code::Lowered;
 use crate::lower::data::parts;
 use crate::lower::data::shape::Class;
-use crate::lower::data::transfer::{self, opened_shape};
+use crate::lower::data::transfer::{self, expanded_shape};
 use crate::lower::data::value::{Place, Step, Value, View};
 
 /// What `value` holds now, if it is a place. Its lists stay where they are, and their items may be places.
@@ -110,7 +110,7 @@ pub fn in_arrays(b: &mut Builder, place: &Place, is_deck: bool) -> Lowered<(View
     let view = View { is_deck, ..home(b, place)? };
     let held = parts::load(&mut b.emit, &b.stores, &view)?;
     if !matches!(held, Value::Stored(_)) {
-        let shape = opened_shape(&b.emit, &b.stores, &held);
+        let shape = expanded_shape(&b.emit, &b.stores, &held);
         b.stores.admit(&mut b.emit, &view, &shape, false)?;
     }
     Ok((view, b.infos[b.names.roots[&place.variable]].loops))

@@ -153,7 +153,7 @@ fn collect<const N: usize>(
             let mut add = |b: &mut Builder, item: Value, at: Operand| {
                 lists.iter().zip(split(b, item, at)?).try_for_each(|(list, item)| {
                     sieve.iter().try_for_each(|sieve| sieve.pass(b, at, &item))?;
-                    new_list::make_room(b, list, ONE, since).and_then(|()| new_list::push(b, list, &item))
+                    new_list::reserve(b, list, ONE, since).and_then(|()| new_list::push(b, list, &item))
                 })
             };
             items.each(b, &mut |b, one, at| {

@@ -18,7 +18,7 @@ pub struct Change {
     pub lives_on: bool,
 }
 
-pub struct Survey {
+pub struct Analysis {
     /// Of each statement that holds blocks, by its address.
     changes: FxHashMap<*const Stmt, Vec<Change>>,
     /// Whether each slot is an array that becomes a slot for each item.
@@ -29,7 +29,7 @@ pub struct Survey {
     pub picks: Vec<bool>,
 }
 
-impl Survey {
+impl Analysis {
     pub fn new(program: &Program, limits: Limits) -> Self {
         let (mut spans, mut grows) = (vec![(u32::MAX, 0); program.slots.len()], vec![false; program.slots.len()]);
         let mut at = 0;
