@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use oddsmith_program::{Odds, Range};
 
-use crate::code::Width;
 use crate::random::Spare;
+use crate::width::Width;
 
 /// A draw of up to 64 bytes, from tables that fit in vector registers.
 #[derive(Debug)]

@@ -2,54 +2,13 @@
 
 use std::sync::Arc;
 
-use oddsmith_program::{Binary, Fault, MetricId, Policy, Range, Site, Slot, Unary};
+use oddsmith_program::{Binary, Expr, Fault, MetricId, Policy, Range, Site, Slot, Unary};
 
 use crate::alias::{ByteAlias, WideAlias};
+pub use crate::width::Width;
 
 /// Columns are cut into words of this many lanes, so that the mask of a word is a `u64`.
 pub const WORD: usize = 64;
-
-/// The size of a lane. Truths and masks are bits, and reals are `I64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Width {
-    Bit,
-    I8,
-    I16,
-    I32,
-    I64,
-}
-
-impl Width {
-    pub const WHOLE: [Width; 4] = [Width::I8, Width::I16, Width::I32, Width::I64];
-
-    /// The narrowest whole width that holds `range`.
-    pub fn of(range: Range) -> Width {
-        Self::WHOLE.into_iter().find(|width| width.range().covers(range)).unwrap_or(Width::I64)
-    }
-
-    pub fn range(self) -> Range {
-        match self {
-            Width::Bit => Range::TRUTH,
-            Width::I8 => Range::new(i8::MIN.into(), i8::MAX.into()),
-            Width::I16 => Range::new(i16::MIN.into(), i16::MAX.into()),
-            Width::I32 => Range::new(i32::MIN.into(), i32::MAX.into()),
-            Width::I64 => Range::ANY,
-        }
-    }
-
-    pub fn bytes(self) -> usize {
-        (1 << self as usize) / 2
-    }
-
-    /// Whether going through every row of such an array is quicker than going lane by lane.
-    pub fn is_short(self, rows: usize) -> bool {
-        rows * self.bytes() < 127
-    }
-
-    pub fn wider(self) -> Width {
-        Self::WHOLE[(self as usize).min(3)]
-    }
-}
 
 /// A column, or the rows of an array, before it is given a place in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +34,8 @@ pub enum Holds {
 pub struct RegInfo {
     pub width: Width,
     pub holds: Holds,
+    /// Whether all lanes hold the same: it is a constant, or only [`Action::Scalar`] writes it.
+    pub is_uniform: bool,
 }
 
 /// What it means when a running lane's number does not fit.
@@ -105,6 +66,8 @@ pub enum Arith {
 /// anything at all, so whatever can fail, costs much or draws extra words looks at `mask`.
 #[derive(Clone, Debug)]
 pub enum Action {
+    /// This arithmetic, with the uniform `a`, `b` and `c` in place of its operands.
+    Scalar(Expr, Option<Overflow>),
     /// Bits: `a`, `b` and `c`, each maybe flipped.
     And([bool; 3]),
     /// Bits: `a` under the mask and `b` elsewhere, each maybe flipped.
@@ -169,18 +132,35 @@ pub enum Action {
     /// Ends the run if `a` is out of this range under the mask. `more` holds these slots, which the message shows.
     Check(Range, Arc<Fault>, Vec<Slot>),
 
-    /// Starts a stretch that only the lanes of the mask run.
+    /// Starts a segment that only the lanes of the mask run.
     Open(Box<Region>),
     Close,
 }
 
 #[derive(Clone, Debug)]
 pub struct Region {
-    /// Roughly the cycles that one pass takes for each word.
-    pub cost: u64,
-    /// Roughly how many columns go in or come out.
-    pub carried: u64,
+    /// Roughly the cycles that each idle word costs in one pass.
+    pub cost: f64,
+    pub packing: Packing,
     pub repeats: Option<Repeats>,
+}
+
+/// Roughly the cycles that it takes to pack the running lanes of a region, and to put them back.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Packing {
+    /// For each word: to move its columns and the rows at uniform positions.
+    pub columns: f64,
+    /// For each word, to move the arrays that it reaches at other positions.
+    pub arrays: f64,
+    /// For each word of running lanes, to reach their items one by one instead.
+    pub items: f64,
+}
+
+impl Packing {
+    /// For each word, where this `share` of the lanes is running.
+    pub fn cost(self, share: f64) -> f64 {
+        self.columns + self.arrays.min(self.items * share)
+    }
 }
 
 /// A loop goes on until its mask is empty or it has run so many `times`.

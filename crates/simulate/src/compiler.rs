@@ -4,41 +4,39 @@ use std::sync::{Arc, Mutex};
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use crate::analysis::Analysis;
 use crate::code::{Action, Code, Overflow, Reg, Region};
 use crate::cost;
 use crate::fuse::fuse;
 use crate::kernel::{Halt, Kernel, Packer, Place, link};
-use crate::layout::Layout;
-use crate::lessons::Lessons;
+use crate::layout::{Crossing, Layout};
+use crate::learned::LearnedSizes;
 use crate::lower::{TableCache, lower};
 use crate::pools::Source;
-use crate::survey::Survey;
+use crate::regions::Regions;
 
-pub enum Step {
+pub enum Instruction {
     Run(Kernel),
-    Enter(Box<Stretch>),
+    Enter(Box<Segment>),
 }
 
 #[derive(Default)]
-pub struct Steps {
-    pub list: Vec<Step>,
+pub struct Sequence {
+    pub list: Vec<Instruction>,
     /// Of its kernels, for each word.
     pub cost: u64,
 }
 
-/// Steps that only the lanes of `mask` take.
-pub struct Stretch {
+/// Instructions that only the lanes of `mask` take.
+pub struct Segment {
     pub region: Region,
     pub mask: Place,
-    pub steps: Steps,
-    pub inputs: Vec<Place>,
-    pub outputs: Vec<Place>,
-    /// How many columns those come to.
-    pub moved: u64,
+    pub steps: Sequence,
+    pub crossing: Crossing,
 }
 
 pub struct Compiled {
-    pub steps: Steps,
+    pub steps: Sequence,
     pub layout: Layout,
     pub packer: Box<dyn Packer>,
     pub counts_rounds: bool,
@@ -54,68 +52,74 @@ impl Compiled {
 
 pub struct Compiler<'a> {
     source: &'a Source<'a>,
-    survey: Survey<'a>,
+    analysis: &'a Analysis<'a>,
+    regions: Regions<'a>,
     level: Level,
     pub lanes: usize,
-    latest: Mutex<(Lessons, TableCache, Option<Arc<Compiled>>)>,
+    latest: Mutex<(LearnedSizes, TableCache, Option<Arc<Compiled>>)>,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(source: &'a Source<'a>, survey: Survey<'a>, level: Level, lanes: usize) -> Self {
-        let lessons = Lessons::new(survey.slots.len());
-        Self { source, survey, level, lanes, latest: Mutex::new((lessons, TableCache::default(), None)) }
+    pub fn new(source: &'a Source<'a>, analysis: &'a Analysis<'a>, level: Level, lanes: usize) -> Self {
+        let learned = LearnedSizes::new(analysis.slots.len());
+        Self {
+            source,
+            analysis,
+            regions: Regions::new(analysis),
+            level,
+            lanes,
+            latest: Mutex::new((learned, TableCache::default(), None)),
+        }
     }
 
     /// Runs `attempt` until it ends for some reason other than a guess that was too small.
     pub fn persist<T>(&self, mut attempt: impl FnMut(&Compiled) -> Result<T, Box<Halt>>) -> Result<T, Box<Halt>> {
-        let mut lesson = None;
+        let mut overflow = None;
         loop {
-            match attempt(&self.compiled(lesson)) {
+            match attempt(&self.compiled(overflow)) {
                 Err(halt)
                     if matches!(
                         *halt,
                         Halt::Overflow(Overflow::Slot(..) | Overflow::Rows { .. }) | Halt::Uncounted
                     ) =>
                 {
-                    lesson = Some(*halt)
+                    overflow = Some(*halt)
                 }
                 ended => return ended,
             }
         }
     }
 
-    fn compiled(&self, lesson: Option<Halt>) -> Arc<Compiled> {
-        let (lessons, tables, compiled) = &mut *self.latest.lock().expect("compiling does not panic");
-        if lesson.is_some_and(|halt| lessons.learn(&halt, &self.source.program, &self.survey)) {
+    fn compiled(&self, overflow: Option<Halt>) -> Arc<Compiled> {
+        let (learned, tables, compiled) = &mut *self.latest.lock().expect("compiling does not panic");
+        if overflow.is_some_and(|halt| learned.learn(&halt, &self.source.program, self.analysis)) {
             *compiled = None;
         }
         let compile = || {
-            let mut code = lower(self.source, &self.survey, lessons, tables);
+            let mut code = lower(self.source, self.analysis, &self.regions, learned, tables);
             fuse(&mut code);
             let layout = Layout::new(&code, self.lanes);
             let (steps, packer) = dispatch!(self.level, simd => assemble(simd, &code, &layout));
-            Arc::new(Compiled { steps, layout, packer, counts_rounds: lessons.counts_rounds, lanes: self.lanes })
+            Arc::new(Compiled { steps, layout, packer, counts_rounds: learned.counts_rounds, lanes: self.lanes })
         };
         compiled.get_or_insert_with(compile).clone()
     }
 }
 
 #[inline(never)]
-fn assemble<S: Simd>(simd: S, code: &Code, layout: &Layout) -> (Steps, Box<dyn Packer>) {
-    let (mut steps, mut outer) = (Steps::default(), Vec::new());
+fn assemble<S: Simd>(simd: S, code: &Code, layout: &Layout) -> (Sequence, Box<dyn Packer>) {
+    let (mut steps, mut outer) = (Sequence::default(), Vec::new());
     for (at, op) in code.ops.iter().enumerate() {
         match &op.action {
             Action::Open(region) => outer.push((at, Region::clone(region), std::mem::take(&mut steps))),
             Action::Close => {
                 let (open, region, before) = outer.pop().expect("a region is opened before it is closed");
-                let ([inputs, outputs], mask) = (layout.crossing(code, open, at), layout.places[op.mask.0]);
-                let moved = inputs.iter().chain(&outputs).map(|place| u64::from(place.rows)).sum();
-                let stretch =
-                    Stretch { region, mask, steps: std::mem::replace(&mut steps, before), inputs, outputs, moved };
-                steps.list.push(Step::Enter(Box::new(stretch)));
+                let (crossing, mask) = (layout.crossing(code, open, at), layout.places[op.mask.0]);
+                let segment = Segment { region, mask, steps: std::mem::replace(&mut steps, before), crossing };
+                steps.list.push(Instruction::Enter(Box::new(segment)));
             }
             _ => {
-                steps.list.push(Step::Run(link(simd, op, &layout.places)));
+                steps.list.push(Instruction::Run(link(simd, op, &layout.places)));
                 steps.cost += cost::of(op, code);
             }
         }

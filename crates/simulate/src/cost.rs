@@ -18,6 +18,7 @@ pub fn of(op: &Op, code: &Code) -> u64 {
     let simple = SIMPLE * regs().map(|reg| reg.width).max().unwrap_or(Width::Bit).bytes() as u64;
     let rows = regs().map(|reg| if let Holds::Rows(rows) = reg.holds { rows as u64 } else { 1 }).max().unwrap_or(1);
     match &op.action {
+        Action::Scalar(..) => 0,
         Action::And(_) | Action::Blend(_) | Action::Open(_) | Action::Close => 1,
         Action::Check(..)
         | Action::Compare { .. }
@@ -29,11 +30,17 @@ pub fn of(op: &Op, code: &Code) -> u64 {
         Action::Divide { .. } => 4 * simple.max(2 * SIMPLE),
         Action::Coin(_) | Action::Draw(_) | Action::Die(_) | Action::Chance => 32 + simple,
         Action::Fill(..) | Action::CopyRows | Action::Pick => rows * simple,
-        Action::Load(_) | Action::Store { .. } => ((2 + rows) * simple / 2).min(LANE_BY_LANE),
+        Action::Load(_) | Action::Store { .. } => simple,
         Action::Lookup(_) | Action::DrawWide(..) | Action::Uniform | Action::Record(_) => LANE_BY_LANE,
         Action::Normal | Action::Follow(_) => 8 * LANE_BY_LANE,
         Action::Order { .. } => 4 * rows * LANE_BY_LANE,
     }
+}
+
+/// To reach the items of so many `running` lanes, or else so many `vectors` if those will do, from a frame at `depth`.
+pub fn access(vectors: Option<usize>, running: usize, depth: usize) -> u64 {
+    let (by_row, by_lane) = (vectors.map_or(u64::MAX, |vectors| vectors as u64), (3 + depth as u64) * running as u64);
+    CALL + by_row.saturating_mul(if depth == 0 { 1 } else { 2 }).min(by_lane)
 }
 
 /// To move the `running` lanes of so many `columns` out of so many `words`, or back.

@@ -12,7 +12,8 @@ pub fn fuse(code: &mut Code) {
     let mut mentions = vec![0u32; code.regs.len()];
     code.ops.iter().for_each(|op| op.regs(|reg| mentions[reg.0] += 1));
     drop_unread(code, &mut mentions);
-    let passes_through = |reg: Reg| mentions[reg.0] == 2 && code.regs[reg.0].holds == Holds::Temporary;
+    let passes_through =
+        |reg: Reg| mentions[reg.0] == 2 && code.regs[reg.0].holds == Holds::Temporary && !code.regs[reg.0].is_uniform;
     let mut fused: Vec<Op> = Vec::with_capacity(code.ops.len());
     for op in code.ops.drain(..) {
         let merge = |operand: usize| {
@@ -78,6 +79,7 @@ fn drop_unread(code: &mut Code, mentions: &mut [u32]) {
         let is_pure = matches!(
             op.action,
             Action::Compare { .. }
+                | Action::Scalar(_, None)
                 | Action::And(_)
                 | Action::Arith(_, None)
                 | Action::Convert(None)

@@ -1,13 +1,14 @@
 //! Gives each register a place in a frame. Places are used again as soon as they are free, so that a
 //! block's columns stay in the cache.
 
-use crate::code::{Action, Code, Holds, Reg, WORD, Width};
-use crate::kernel::{Aligned, Extent, Place};
+use crate::code::{Action, Code, Holds, Reg, WORD};
+use crate::kernel::{Extent, Place};
 
 pub struct Layout {
     pub places: Vec<Place>,
     pub extent: Extent,
-    pub constants: Aligned,
+    /// What the uniform words hold as a block starts.
+    pub uniforms: Vec<u64>,
     /// The first and the last operation that need each register.
     lives: Vec<(usize, usize)>,
 }
@@ -15,34 +16,19 @@ pub struct Layout {
 impl Layout {
     /// `lanes` is the size of a block.
     pub fn new(code: &Code, lanes: usize) -> Self {
-        let places = code.regs.iter().map(|info| Place::new(info.width, info.holds)).collect();
-        let mut layout = Self { places, extent: Extent::default(), constants: Aligned::default(), lives: lives(code) };
-        layout.place_constants(code);
+        let places = code.regs.iter().enumerate().map(|(reg, &info)| Place::new(Reg(reg), info)).collect();
+        let mut layout = Self { places, extent: Extent::default(), uniforms: Vec::new(), lives: lives(code) };
+        layout.place_uniforms(code);
         layout.place_columns(code, lanes);
         layout
     }
 
-    fn place_constants(&mut self, code: &Code) {
-        let size = |width: Width| WORD * width.bytes().max(1);
-        let constants = || {
-            code.regs.iter().enumerate().filter_map(|(reg, info)| match info.holds {
-                Holds::Constant(value) => Some((reg, info.width, value)),
-                _ => None,
-            })
-        };
-        let bytes = self.constants.at_least(constants().map(|(_, width, _)| size(width)).sum());
-        let mut offset = 0;
-        for (reg, width, value) in constants() {
-            let lanes = &mut bytes[offset..offset + size(width)];
-            match width {
-                Width::Bit => lanes.fill(if value == 0 { 0 } else { u8::MAX }),
-                Width::I8 => lanes.fill(value as u8),
-                Width::I16 => bytemuck::cast_slice_mut(lanes).fill(value as i16),
-                Width::I32 => bytemuck::cast_slice_mut(lanes).fill(value as i32),
-                Width::I64 => bytemuck::cast_slice_mut(lanes).fill(value),
-            }
-            self.places[reg].offset = (offset / WORD) as u32;
-            offset += size(width);
+    fn place_uniforms(&mut self, code: &Code) {
+        const UNIT: usize = WORD / size_of::<u64>();
+        for (info, place) in code.regs.iter().zip(&mut self.places).filter(|(info, _)| info.is_uniform) {
+            let value = if let Holds::Constant(value) = info.holds { value } else { 0 };
+            place.offset = (self.uniforms.len() / UNIT) as u32;
+            self.uniforms.extend(std::iter::repeat_n(info.width.splat(value), UNIT * info.width.bytes().max(1)));
         }
     }
 
@@ -51,7 +37,7 @@ impl Layout {
         // That is not so for the rows of an array.
         let mut events = Vec::with_capacity(2 * code.regs.len());
         for (reg, (info, &(first, last))) in code.regs.iter().zip(&self.lives).enumerate() {
-            if first <= last && !matches!(info.holds, Holds::Constant(_)) {
+            if first <= last && !info.is_uniform {
                 let ends_early = first < last && !matches!(info.holds, Holds::Rows(_));
                 events.extend([(3 * first + 1, reg, true), (3 * last + if ends_early { 0 } else { 2 }, reg, false)]);
             }
@@ -78,22 +64,33 @@ impl Layout {
         }
     }
 
-    /// The places that go into the region between two operations, and those that come out of it.
-    /// The region's own mask is the last of both, since it guides the others.
-    pub fn crossing(&self, code: &Code, open: usize, close: usize) -> [Vec<Place>; 2] {
+    /// What crosses the ends of the region between two operations.
+    pub fn crossing(&self, code: &Code, open: usize, close: usize) -> Crossing {
         let ops = &code.ops[open..=close];
-        let (mut inputs, mut outputs) = (Vec::with_capacity(ops.len()), Vec::with_capacity(ops.len()));
-        let is_column = |reg: &Reg| !self.places[reg.0].constant;
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        let is_array = |reg: &Reg| matches!(code.regs[reg.0].holds, Holds::Rows(_));
+        let is_input = |reg: &Reg| self.lives[reg.0].0 <= open && !code.regs[reg.0].is_uniform && !is_array(reg);
         for op in ops {
-            op.regs(|reg| inputs.extend(Some(reg).filter(|reg| is_column(reg) && self.lives[reg.0].0 <= open)));
-            outputs.extend(op.out.filter(|reg| is_column(reg) && self.lives[reg.0].1 > close));
+            op.regs(|reg| inputs.extend(Some(reg).filter(is_input)));
+            outputs.extend(op.out.filter(|reg| !code.regs[reg.0].is_uniform && self.lives[reg.0].1 > close));
         }
-        [inputs, outputs].map(|mut regs| {
+        let arrays = outputs.extract_if(.., |reg| is_array(reg)).collect();
+        let [inputs, outputs, arrays] = [inputs, outputs, arrays].map(|mut regs| {
             regs.sort_unstable_by_key(|&reg| (reg == ops[0].mask, reg.0));
             regs.dedup();
             regs.iter().map(|reg| self.places[reg.0]).collect()
-        })
+        });
+        Crossing { inputs, outputs, arrays }
     }
+}
+
+/// Each list is in the order of its registers, but that the region's own mask is the last, since it guides the others.
+pub struct Crossing {
+    /// The columns that go into a region, and those that come out of it.
+    pub inputs: Vec<Place>,
+    pub outputs: Vec<Place>,
+    /// The arrays that it may change, and that are read after it.
+    pub arrays: Vec<Place>,
 }
 
 fn lives(code: &Code) -> Vec<(usize, usize)> {

@@ -1,11 +1,17 @@
 //! Runs one block of trials.
+//!
+//! A branch or a loop runs under a mask. Where that leaves many lanes idle, the running ones are packed into a shorter
+//! frame, which may be packed again. Packing changes which dice a lane gets, so it is decided by the Program and the
+//! counts of running lanes alone.
 
 use oddsmith_program::{Program, ROUND_LIMIT};
 
+use crate::aligned::Aligned;
 use crate::code::{Overflow, Region, Repeats, WORD};
-use crate::compiler::{Compiled, Step, Steps, Stretch};
+use crate::compiler::{Compiled, Instruction, Segment, Sequence};
 use crate::cost;
-use crate::kernel::{Aligned, Flow, Frame, Halt, Space, State};
+use crate::kernel::{Flow, Frame, Halt, Link, Pages, Space, State};
+use crate::layout::Crossing;
 use crate::random::Random;
 use crate::tally::Tally;
 
@@ -16,7 +22,7 @@ const UNCOUNTED_ROUNDS: u64 = ROUND_LIMIT / 20;
 pub const SUSPECT_WORK: u64 = 1 << 29;
 const SUSPECT_ROUNDS: [u64; 2] = [1 << 11, 1 << 18];
 /// The fixed cost of a kernel, in words.
-const CALL: u64 = 4;
+const CALL: f64 = 4.0;
 /// The work between two calls to the watcher.
 const WATCH_EVERY: u64 = 1 << 17;
 
@@ -40,10 +46,12 @@ pub struct Machine {
     pub state: State,
     /// Memory for frames, the next to be used last.
     memory: Vec<Aligned>,
+    uniforms: Aligned,
 }
 
 struct Block<'a> {
-    machine: &'a mut Machine,
+    state: &'a mut State,
+    memory: &'a mut Vec<Aligned>,
     compiled: &'a Compiled,
     watch: &'a dyn Fn(Usage) -> Flow,
     usage: Usage,
@@ -53,7 +61,8 @@ struct Block<'a> {
 
 impl Machine {
     pub fn new(program: &Program) -> Self {
-        Self { state: State { random: Random::new(), tally: Tally::new(program) }, memory: Vec::new() }
+        let state = State { random: Random::new(), tally: Tally::new(program), pages: Pages::default(), work: 0 };
+        Self { state, memory: Vec::new(), uniforms: Aligned::default() }
     }
 
     /// Runs `trials` trials. `watch` is told now and then what they have taken so far, and can end the block.
@@ -63,22 +72,28 @@ impl Machine {
         trials: usize,
         watch: &dyn Fn(Usage) -> Flow,
     ) -> Result<Usage, Box<Halt>> {
-        let mut block = Block { machine: self, compiled, watch, usage: Usage::default(), watched: 0 };
-        block.with_frame(trials, |block, frame| {
-            let mask = frame.bits_out(compiled.trials());
-            (0..frame.words())
-                .for_each(|word| mask.set_word(word, u64::MAX >> ((word + 1) * WORD).saturating_sub(trials)));
-            block.steps(&compiled.steps, frame)
-        })?;
-        Ok(block.usage)
+        let (layout, mut memory) = (&compiled.layout, self.memory.pop().unwrap_or_default());
+        let uniforms = self.uniforms.at_least(size_of_val(&layout.uniforms[..]));
+        uniforms.copy_from_slice(bytemuck::cast_slice(&layout.uniforms));
+        let space = Space::new(&mut memory, uniforms, layout.extent, trials, compiled.lanes);
+        let (frame, state) = (space.frame(), &mut self.state);
+        let mask = frame.bits_out(compiled.trials());
+        (0..frame.words()).for_each(|word| mask.set_word(word, u64::MAX >> ((word + 1) * WORD).saturating_sub(trials)));
+        state.pages.reset();
+        state.work = 0;
+        let mut block = Block { state, memory: &mut self.memory, compiled, watch, usage: Usage::default(), watched: 0 };
+        let usage = block.steps(&compiled.steps, &frame).map(|()| block.usage);
+        drop(space);
+        self.memory.push(memory);
+        usage
     }
 }
 
 /// Whether packing `running` lanes would cost less than `wasted` words of the region.
 fn packing_pays(region: &Region, frame: &Frame, running: usize, wasted: u64) -> bool {
-    let words = frame.words() as u64;
-    4 * running.div_ceil(WORD) as u64 <= 3 * words
-        && wasted * region.cost >= (region.carried + 1) * 12 * (words + 2 * CALL)
+    4 * running.div_ceil(WORD) <= 3 * frame.words()
+        && wasted as f64 * region.cost
+            >= region.packing.cost(running as f64 / (WORD * frame.words()) as f64) * (frame.words() as f64 + 2.0 * CALL)
 }
 
 fn idle_words(frame: &Frame, running: usize) -> u64 {
@@ -86,59 +101,55 @@ fn idle_words(frame: &Frame, running: usize) -> u64 {
 }
 
 impl Block<'_> {
-    fn with_frame(&mut self, lanes: usize, run: impl FnOnce(&mut Self, &Frame) -> Flow) -> Flow {
-        let (mut memory, layout) = (self.machine.memory.pop().unwrap_or_default(), &self.compiled.layout);
-        let space =
-            Space::new(&mut memory, &layout.constants, layout.extent, lanes.div_ceil(WORD), self.compiled.lanes);
-        let flow = run(self, &space.frame());
-        self.machine.memory.push(memory);
-        flow
-    }
-
-    /// Runs with only the `running` lanes of the stretch, in a frame of their own.
+    /// Runs with only the `running` lanes of the segment, in a frame of their own.
     fn packed(
         &mut self,
-        stretch: &Stretch,
+        segment: &Segment,
         frame: &Frame,
         running: usize,
         run: impl FnOnce(&mut Self, &Frame) -> Flow,
     ) -> Flow {
-        self.usage.work += cost::packing(stretch.moved, frame.words(), running);
-        self.with_frame(running, |block, short| {
-            block.compiled.packer.pack(frame, short, stretch.mask, &stretch.inputs);
-            run(block, short)?;
-            block.compiled.packer.unpack(frame, short, stretch.mask, &stretch.outputs);
-            Ok(())
-        })
-    }
-
-    fn steps(&mut self, steps: &Steps, frame: &Frame) -> Flow {
-        self.usage.work += cost::CALL * (steps.list.len() as u64 + 1) + steps.cost * frame.words() as u64;
-        for step in &steps.list {
-            match step {
-                Step::Run(kernel) => kernel(frame, &mut self.machine.state)?,
-                Step::Enter(stretch) => match &stretch.region.repeats {
-                    None => self.branch(stretch, frame)?,
-                    Some(repeats) => self.repeat(stretch, repeats, frame)?,
-                },
-            }
-        }
+        let (Crossing { inputs, outputs, arrays }, packer) = (&segment.crossing, &self.compiled.packer);
+        self.usage.work += cost::packing((inputs.len() + outputs.len()) as u64, frame.words(), running);
+        let link = Link { parent: *frame, mask: segment.mask, count: running, lanes: Default::default() };
+        let mut memory = self.memory.pop().unwrap_or_default();
+        let space = Space::packed(&mut memory, self.compiled.layout.extent, link);
+        packer.pack(space.frame(), inputs, &mut self.state.pages);
+        run(self, &space.frame())?;
+        packer.unpack(space.frame(), outputs, arrays, &mut self.state.pages);
+        drop(space);
+        self.memory.push(memory);
         Ok(())
     }
 
-    fn branch(&mut self, stretch: &Stretch, frame: &Frame) -> Flow {
-        match self.compiled.packer.count(frame, stretch.mask) {
-            0 => Ok(()),
-            running if packing_pays(&stretch.region, frame, running, idle_words(frame, running)) => {
-                self.packed(stretch, frame, running, |block, short| block.steps(&stretch.steps, short))
+    fn steps(&mut self, steps: &Sequence, frame: &Frame) -> Flow {
+        self.usage.work += cost::CALL * (steps.list.len() as u64 + 1) + steps.cost * frame.words() as u64;
+        for step in &steps.list {
+            match step {
+                Instruction::Run(kernel) => kernel(frame, self.state)?,
+                Instruction::Enter(segment) => match &segment.region.repeats {
+                    None => self.branch(segment, frame)?,
+                    Some(repeats) => self.repeat(segment, repeats, frame)?,
+                },
             }
-            _ => self.steps(&stretch.steps, frame),
+        }
+        self.usage.work += std::mem::take(&mut self.state.work);
+        Ok(())
+    }
+
+    fn branch(&mut self, segment: &Segment, frame: &Frame) -> Flow {
+        match self.compiled.packer.count(frame, segment.mask) {
+            0 => Ok(()),
+            running if packing_pays(&segment.region, frame, running, idle_words(frame, running)) => {
+                self.packed(segment, frame, running, |block, short| block.steps(&segment.steps, short))
+            }
+            _ => self.steps(&segment.steps, frame),
         }
     }
 
-    fn repeat(&mut self, stretch: &Stretch, repeats: &Repeats, frame: &Frame) -> Flow {
+    fn repeat(&mut self, segment: &Segment, repeats: &Repeats, frame: &Frame) -> Flow {
         let mut done = 0;
-        self.rounds(stretch, repeats, frame, &mut done).map_err(|halt| match (&*halt, &repeats.site) {
+        self.rounds(segment, repeats, frame, &mut done).map_err(|halt| match (&*halt, &repeats.site) {
             (Halt::Endless(_, most), Some(site)) if done > *most => Box::new(Halt::Endless(site.clone(), done)),
             (Halt::Overflow(Overflow::Rounds), Some(site)) => Box::new(Halt::Endless(site.clone(), done)),
             _ => halt,
@@ -146,21 +157,21 @@ impl Block<'_> {
     }
 
     /// Packs the lanes that are left once the idle ones have cost as much as that would.
-    fn rounds(&mut self, stretch: &Stretch, repeats: &Repeats, frame: &Frame, done: &mut u64) -> Flow {
+    fn rounds(&mut self, segment: &Segment, repeats: &Repeats, frame: &Frame, done: &mut u64) -> Flow {
         let mut wasted = 0;
         while *done < repeats.times {
-            let running = self.compiled.packer.count(frame, stretch.mask);
+            let running = self.compiled.packer.count(frame, segment.mask);
             if running == 0 {
                 break;
             }
             wasted += idle_words(frame, running);
-            if packing_pays(&stretch.region, frame, running, wasted) {
+            if packing_pays(&segment.region, frame, running, wasted) {
                 return self
-                    .packed(stretch, frame, running, |block, short| block.rounds(stretch, repeats, short, done));
+                    .packed(segment, frame, running, |block, short| block.rounds(segment, repeats, short, done));
             }
             *done += 1;
             self.note_round(repeats.site.is_some(), *done)?;
-            self.steps(&stretch.steps, frame)?;
+            self.steps(&segment.steps, frame)?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro128PlusPlus};
 
-use crate::kernel::Aligned;
+use crate::aligned::Aligned;
 
 /// Generators that run side by side: two of the widest vectors, so that one hides the other's latency.
 const LANES: usize = 32;

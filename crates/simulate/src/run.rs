@@ -4,17 +4,22 @@ use std::sync::OnceLock;
 
 use oddsmith_program::{Distribution, Failure, Site};
 
+use crate::analysis::Analysis;
+use crate::block_size;
+use crate::code::WORD;
 use crate::compiler::Compiler;
 use crate::cost::CYCLES_A_NANOSECOND;
 use crate::kernel::{Flow, Halt};
 use crate::machine::{Machine, SUSPECT_WORK, Usage};
+use crate::plan::{Plan, Stopped};
 use crate::pools::Source;
-use crate::survey::Survey;
 use crate::tally::Tally;
 use crate::tasks::{GROUPS, Task, Worker, share_out};
-use crate::{Plan, Stopped};
 
+/// Progress is told no more often than this, since telling takes a lock.
 const TRIALS_TO_REPORT: u64 = 1 << 16;
+/// The first block that is tried is so many times smaller than the run's.
+const SMALL_BLOCK: usize = 16;
 
 struct Run<'a> {
     source: &'a Source<'a>,
@@ -25,9 +30,9 @@ struct Run<'a> {
 
 /// `None` if a trial would take more than the `limit`, in nanoseconds.
 pub fn run(source: &Source, plan: &Plan, limit: Option<f64>) -> Option<Result<Vec<Distribution>, Stopped>> {
-    let survey = Survey::new(&source.program, true);
-    let lanes = survey.lanes();
-    let compiler = Compiler::new(source, survey, plan.simd.available(), lanes);
+    let analysis = Analysis::new(&source.program, true);
+    let lanes = block_size::lanes(&analysis);
+    let compiler = Compiler::new(source, &analysis, plan.simd.available(), lanes);
     let run = Run { source, plan, compiler, endless: OnceLock::new() };
     let is_quick = limit.is_none_or(|limit| run.is_within(limit * CYCLES_A_NANOSECOND));
     is_quick.then(|| share_out(&source.program, plan, lanes as u64, || (&run, Machine::new(&source.program))))
@@ -49,6 +54,12 @@ impl Run<'_> {
     /// Whether a block takes at most so many `cycles` for each of its trials. One with a mistake does not.
     fn is_within(&self, cycles: f64) -> bool {
         let lanes = self.plan.trials.div_ceil(GROUPS).clamp(1, self.compiler.lanes as u64) as usize;
+        // A trial costs no more in a larger block. So a small one often settles it, and learns sizes at less cost.
+        lanes >= SMALL_BLOCK * WORD && self.block_is_within(cycles, lanes / SMALL_BLOCK)
+            || self.block_is_within(cycles, lanes)
+    }
+
+    fn block_is_within(&self, cycles: f64, lanes: usize) -> bool {
         let watch = |usage: Usage| match usage.work as f64 > cycles * lanes as f64 || self.plan.is_cancelled() {
             true => Err(Box::new(Halt::Abandoned)),
             false => Ok(()),
@@ -67,7 +78,7 @@ impl Run<'_> {
             machine.state.tally.clear();
             let mut done = 0;
             while done < task.trials {
-                let lanes = (task.trials - done).min(compiled.lanes as u64);
+                let lanes = (task.trials - done).div_ceil((task.trials - done).div_ceil(compiled.lanes as u64));
                 self.watch(task, Usage::default())?;
                 machine.run(compiled, lanes as usize, &|usage| self.watch(task, usage))?;
                 done += lanes;
@@ -92,8 +103,8 @@ impl Run<'_> {
     /// A whole block would take minutes to reach the limit on rounds. So this runs single trials, without
     /// whatever only feeds a metric, to see whether one of them does.
     fn find_endless(&self) -> Option<Site> {
-        let survey = Survey::new(&self.source.program, false);
-        let compiler = Compiler::new(self.source, survey, self.plan.simd.available(), 1);
+        let analysis = Analysis::new(&self.source.program, false);
+        let compiler = Compiler::new(self.source, &analysis, self.plan.simd.available(), 1);
         let watch = |_| if self.plan.is_cancelled() { Err(Box::new(Halt::Abandoned)) } else { Ok(()) };
         let mut machine = Machine::new(&self.source.program);
         let ended = compiler.persist(|compiled| {

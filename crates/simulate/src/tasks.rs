@@ -9,11 +9,12 @@ use std::sync::{Mutex, MutexGuard};
 use oddsmith_program::{Distribution, Program};
 use rayon::prelude::*;
 
+use crate::plan::{Plan, Stopped};
 use crate::tally::{Tally, Totals};
-use crate::{Plan, Stopped};
 
 /// Groups of trials, for jackknife intervals.
 pub const GROUPS: u64 = 32;
+/// More tasks keep many threads busy to the end, and each costs a merge of its tally.
 const MOST_TASKS_IN_GROUP: u64 = 8;
 
 /// What one thread runs its tasks with.

@@ -127,8 +127,12 @@ pub fn split_arrays(program: &Program, limits: Limits) -> Vec<bool> {
         return vec![false; program.slots.len()];
     }
     let (mut families, mut bounds) = (UnionFind::new(program.slots.len()), Vec::new());
+    let mut is_rolled = vec![false; program.slots.len()];
     visit(&program.body, &mut |stmt| {
         let Stmt::Let(slot, expr) = stmt else { return };
+        let mut reads_rolled = !expr.is_arithmetic();
+        expr.reads(&mut |operand| reads_rolled |= operand.slot().is_some_and(|read| is_rolled[read.index()]));
+        is_rolled[slot.index()] |= reads_rolled;
         if let Expr::Copy(Operand::Slot(array)) | Expr::Store { array, .. } | Expr::Adjust { array, .. } = *expr
             && is_array(array.index())
         {
@@ -138,8 +142,8 @@ pub fn split_arrays(program: &Program, limits: Limits) -> Vec<bool> {
             Expr::Weighted { weights: array, .. } | Expr::Adjust { array, at: Operand::Slot(_), .. } => {
                 bounds.push((array, 0));
             }
-            Expr::Load { array, at: Operand::Slot(_) } | Expr::Store { array, at: Operand::Slot(_), .. } => {
-                bounds.push((array, limits.split));
+            Expr::Load { array, at: Operand::Slot(at) } | Expr::Store { array, at: Operand::Slot(at), .. } => {
+                bounds.push((array, if is_rolled[at.index()] { limits.split } else { limits.split_in_loops }));
             }
             Expr::Order { keys, .. } => bounds.extend([(keys, 0), (*slot, 0)]),
             _ => {}

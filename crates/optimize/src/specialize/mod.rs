@@ -29,6 +29,8 @@ pub struct Limits {
     pub counted: usize,
     /// The longest array that is split into slots although it is read or changed at rolled positions.
     pub split: usize,
+    /// The same where a position follows from the rounds of a loop that stays a loop.
+    pub split_in_loops: usize,
     /// The most rounds that are unrolled of a loop whose count is rolled.
     pub rolled: usize,
 }
@@ -36,11 +38,12 @@ pub struct Limits {
 impl Limits {
     pub fn of(target: Target) -> Self {
         match target {
-            Target::Any => Self { repeated: 150, counted: 1_500, split: 40, rolled: 80 },
-            // A longer list is seldom full, and only as an array does it cost no more than its length.
-            Target::LockStep => Self { repeated: 150, counted: 800, split: 16, rolled: 8 },
+            Target::Any => Self { repeated: 150, counted: 1_500, split: 40, split_in_loops: 40, rolled: 80 },
+            // What follows from a loop's rounds is worked out once for a block, and names one row of an array. A longer
+            // list is seldom full, and only as an array does it cost no more than its length.
+            Target::LockStep => Self { repeated: 150, counted: 400, split: 16, split_in_loops: 1, rolled: 2 },
             // One trial at a time, a loop or a rolled position costs little.
-            Target::Compiled { .. } => Self { repeated: 60, counted: 200, split: 1, rolled: 2 },
+            Target::Compiled { .. } => Self { repeated: 60, counted: 200, split: 1, split_in_loops: 1, rolled: 2 },
         }
     }
 }

@@ -331,9 +331,11 @@ fn every_pass_leaves_each_trial_as_it_was() {
     let ways: [(&str, &dyn Fn(Program) -> Program); 7] = [
         ("specialised", &|program| specialize(program, Limits::of(Target::Any))),
         ("specialised a little", &|program| {
-            specialize(program, Limits { repeated: 5, counted: 10, split: 4, rolled: 8 })
+            specialize(program, Limits { repeated: 5, counted: 10, split: 4, split_in_loops: 1, rolled: 8 })
         }),
-        ("only split", &|program| specialize(program, Limits { repeated: 0, counted: 0, split: 40, rolled: 80 })),
+        ("only split", &|program| {
+            specialize(program, Limits { repeated: 0, counted: 0, split: 40, split_in_loops: 40, rolled: 80 })
+        }),
         ("streamlined", &|program| streamline(program, Target::LockStep)),
         ("for lock-step", &|program| optimize(program, Target::LockStep)),
         ("to be compiled", &|program| optimize(program, Target::Compiled { guesses: false })),
@@ -354,7 +356,9 @@ fn every_pass_leaves_each_trial_as_it_was() {
 fn loops_are_only_unrolled_within_the_limits() {
     let has_loop = |program: &Program| any(&program.body, |stmt| matches!(stmt, Stmt::Loop { times: Some(_), .. }));
     let with_loops = |limits| (0..200).filter(|&seed| has_loop(&specialize(Maker::program(seed), limits))).count();
-    let (usual, none) =
-        (with_loops(Limits::of(Target::Any)), with_loops(Limits { repeated: 0, counted: 0, split: 0, rolled: 0 }));
+    let (usual, none) = (
+        with_loops(Limits::of(Target::Any)),
+        with_loops(Limits { repeated: 0, counted: 0, split: 0, split_in_loops: 0, rolled: 0 }),
+    );
     assert!(usual * 3 < none && none > 100, "{usual} keep a loop at the usual limits, and {none} at none");
 }

@@ -6,10 +6,17 @@ use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 
-use super::lane::{Lane, span};
-use super::{Frame, Kernel, Place, Places, kernel, overflowed, packing, running};
-use crate::code::{Overflow, WORD};
+use super::base::{Kernel, Places, State, kernel, overflowed, running, span};
+use super::lane::Lane;
+use super::memory::{Frame, Place};
+use super::packing;
+use super::paging::Access;
+use crate::code::Overflow;
+use crate::cost;
 use crate::tally::ordered;
+
+/// So many rows of bytes take about as long to go through as it does to find which of them the lanes name.
+const FEW_ROWS: usize = 10;
 
 /// Sets the lanes of the mask in one row of the result to `$value`.
 macro_rules! set_row {
@@ -24,8 +31,13 @@ macro_rules! set_row {
     };
 }
 
+fn overwriting(mask: Place) -> Access {
+    if mask.is_all() { Access::Replace } else { Access::Change }
+}
+
 pub(super) fn fill<S: Simd, T: Lane>(simd: S, at: Places, items: Arc<[i64]>, times: usize) -> Kernel {
-    kernel!(simd, |frame, _| {
+    kernel!(simd, |frame, state| {
+        state.pages.fetch(simd, frame, at.out, 0..items.len() * times, overwriting(at.mask));
         for (row, &item) in items.iter().cycle().take(items.len() * times).enumerate() {
             set_row!(simd, frame, at, row, |word, part| T::splat(simd, item));
         }
@@ -33,74 +45,87 @@ pub(super) fn fill<S: Simd, T: Lane>(simd: S, at: Places, items: Arc<[i64]>, tim
 }
 
 pub(super) fn copy<S: Simd, T: Lane>(simd: S, at: Places) -> Kernel {
-    kernel!(simd, |frame, _| {
-        for row in 0..at.out.rows.min(at.a.rows) as usize {
+    let rows = at.out.rows.min(at.a.rows) as usize;
+    kernel!(simd, |frame, state| {
+        state.pages.fetch(simd, frame, at.a, 0..rows, Access::Read);
+        state.pages.fetch(simd, frame, at.out, 0..rows, overwriting(at.mask));
+        for row in 0..rows {
             let from = frame.rows::<T>(at.a).row(row);
             set_row!(simd, frame, at, row, |word, part| from.vector(simd, word, part));
         }
     })
 }
 
-/// The least and the most of the running lanes' positions. `None` if no lane is running.
-#[inline(always)]
-fn ends<S: Simd, P: Lane>(simd: S, frame: &Frame, positions: Place, mask: Place) -> Option<(i64, i64)> {
-    let (column, mask) = (frame.column::<P>(positions), frame.bits(mask));
-    match positions.constant {
-        true => {
-            (0..frame.words()).any(|word| mask.word(word) != 0).then(|| (column.get(0).into(), column.get(0).into()))
+/// The rows that the running lanes of a load or a store name.
+struct Reach {
+    /// The least and the most position, which may be out of bounds.
+    ends: (i64, i64),
+    rows: Range<usize>,
+    running: usize,
+    /// Whether the frame has those rows, to go through as vectors.
+    is_fetched: bool,
+}
+
+impl Reach {
+    /// `None` if no lane is running. If the array `is_whole`, a position past its end means nothing.
+    #[inline(always)]
+    fn of<S: Simd, T: Lane>(
+        simd: S,
+        frame: Frame,
+        state: &mut State,
+        [array, positions, mask]: [Place; 3],
+        (access, is_whole): (Access, bool),
+    ) -> Option<Self> {
+        let (len, bits, words) = (array.rows as usize, frame.bits(mask), frame.words());
+        // Where few rows can be meant, and the frame has them, it is quicker to go through them than to look at the lanes.
+        let known = match positions.is_uniform.then(|| frame.uniform(positions)) {
+            Some(at) => (0..len as i64).contains(&at).then_some((at, at)),
+            None => (is_whole && len > 1 && len * T::BYTES <= FEW_ROWS).then_some((0, len as i64 - 1)),
+        };
+        if let Some(ends) = known {
+            let rows = ends.0 as usize..(ends.1 + 1) as usize;
+            state.work += (rows.len() * T::BYTES * words) as u64;
+            if state.pages.has(frame, array, rows.clone(), access) {
+                return Some(Self { ends, rows, running: 0, is_fetched: true });
+            }
         }
-        false => span(simd, column, frame.words(), |word| mask.word(word)),
+        let (running, is_short) = (packing::count(simd, &frame, mask), array.width.is_short(len));
+        let ends = match (positions.is_uniform, is_short) {
+            _ if running == 0 => return None,
+            (true, _) => (frame.uniform(positions), frame.uniform(positions)),
+            (_, true) => span(simd, frame.column::<T>(positions), words, |word| bits.word(word))?,
+            (_, false) => span(simd, frame.column::<i32>(positions), words, |word| bits.word(word))?,
+        };
+        let rows = ends.0.clamp(0, len as i64) as usize..ends.1.saturating_add(1).clamp(0, len as i64) as usize;
+        let has_vectors = is_short || ends.0 == ends.1 && !rows.is_empty();
+        if known.is_none() {
+            state.work += cost::access(has_vectors.then_some(rows.len() * T::BYTES * words), running, frame.depth());
+        }
+        let is_fetched = has_vectors && state.pages.fetch_for(simd, frame, (array, rows.clone()), running, access);
+        Some(Self { ends, rows, running, is_fetched })
     }
-}
-
-/// As [`ends`], of positions in `array`.
-#[inline(always)]
-fn ends_in<S: Simd, T: Lane>(
-    simd: S,
-    frame: &Frame,
-    array: Place,
-    positions: Place,
-    mask: Place,
-) -> Option<(i64, i64)> {
-    match array.width.is_short(array.rows as usize) {
-        true => ends::<S, T>(simd, frame, positions, mask),
-        false => ends::<S, i32>(simd, frame, positions, mask),
-    }
-}
-
-/// The rows, of `len`, from `least` to `most`.
-#[inline(always)]
-fn reach((least, most): (i64, i64), len: usize) -> Range<usize> {
-    least.clamp(0, len as i64) as usize..most.saturating_add(1).clamp(0, len as i64) as usize
-}
-
-/// Whether it is quicker to take the running lanes one by one than to go through so many `rows`.
-#[inline(always)]
-fn is_sparse<S: Simd, T: Lane>(simd: S, frame: &Frame, mask: Place, rows: usize) -> bool {
-    let vectors = rows * T::BYTES * (WORD / S::u8s::LEN) * frame.words();
-    rows > 4 && vectors > 3 * packing::count(simd, frame, mask)
 }
 
 pub(super) fn load<S: Simd, T: Lane>(simd: S, at: Places, rest: i64) -> Kernel {
-    let is_short = at.a.width.is_short(at.a.rows as usize);
-    kernel!(simd, |frame, _| {
+    kernel!(simd, |frame, state| {
         let (rows, out) = (frame.rows::<T>(at.a), frame.out::<T>(at.out));
-        let Some(ends) = ends_in::<S, T>(simd, &frame, at.a, at.b, at.mask) else { return Ok(()) };
-        let reached = reach(ends, rows.len);
-        if ends.0 == ends.1 && !reached.is_empty() {
+        let Some(reach) = Reach::of::<S, T>(simd, frame, state, [at.a, at.b, at.mask], (Access::Read, true)) else {
+            return Ok(());
+        };
+        if !reach.is_fetched {
+            let load = if at.a.width.is_short(rows.len) { load_lanes::<S, T, T> } else { load_lanes::<S, T, i32> };
+            load(simd, frame, state, at, reach, rest);
+        } else if reach.ends.0 == reach.ends.1 && !reach.rows.is_empty() {
+            let row = rows.row(reach.rows.start);
             for word in 0..frame.words() {
-                out.set_lanes(word, rows.row(reached.start).lanes(word));
+                out.set_lanes(word, row.lanes(word));
             }
-        } else if !is_short {
-            load_lanes::<T, i32>(frame, at, rest);
-        } else if is_sparse::<S, T>(simd, &frame, at.mask, reached.len()) {
-            load_lanes::<T, T>(frame, at, rest);
         } else {
-            let (positions, first) = (frame.column::<T>(at.b), T::wrap(reached.start as i64));
+            let (positions, first) = (frame.column::<T>(at.b), T::wrap(reach.rows.start as i64));
             for word in 0..frame.words() {
                 for part in 0..T::BYTES {
                     let (mut left, mut found) = (positions.vector(simd, word, part) - first, T::splat(simd, rest));
-                    for row in reached.clone() {
+                    for row in reach.rows.clone() {
                         found = left.simd_eq(T::wrap(0)).select(rows.row(row).vector(simd, word, part), found);
                         left -= T::splat(simd, 1);
                     }
@@ -112,34 +137,47 @@ pub(super) fn load<S: Simd, T: Lane>(simd: S, at: Places, rest: i64) -> Kernel {
 }
 
 #[inline(never)]
-fn load_lanes<T: Lane, P: Lane>(frame: Frame, at: Places, rest: i64) {
-    let (rows, positions, out) = (frame.rows::<T>(at.a), frame.column::<P>(at.b), frame.out::<T>(at.out));
-    running(&frame, at.mask).for_each(|lane| {
-        let row = positions.get(lane).into() as u64;
-        out.set(lane, if row < rows.len as u64 { rows.row(row as usize).get(lane) } else { T::wrap(rest) });
-    });
+fn load_lanes<S: Simd, T: Lane, P: Lane>(
+    simd: S,
+    frame: Frame,
+    state: &mut State,
+    at: Places,
+    reach: Reach,
+    rest: i64,
+) {
+    let (positions, out) = (frame.column::<P>(at.b), frame.out::<T>(at.out));
+    state.pages.each_lane::<S, T>(
+        (simd, frame),
+        (at.a, reach.rows),
+        (at.mask, reach.running),
+        Access::Read,
+        |lane| positions.get(lane).into() as u64,
+        |lane, item| out.set(lane, item.map_or(T::wrap(rest), |(row, there)| row.get(there))),
+    );
 }
 
 /// `overflows` say what it means for a sum to wrap, and for a position to be past the last row.
 pub(super) fn store<S: Simd, T: Lane>(simd: S, at: Places, adds: bool, overflows: [Option<Overflow>; 2]) -> Kernel {
     let (len, [wraps, past_end]) = (at.out.rows as usize, overflows);
-    let is_short = at.out.width.is_short(len);
-    kernel!(simd, |frame, _| {
-        let Some(ends) = ends_in::<S, T>(simd, &frame, at.out, at.a, at.mask) else { return Ok(()) };
-        if let Some(overflow) = past_end.filter(|_| ends.1 >= len as i64) {
+    kernel!(simd, |frame, state| {
+        let Some(reach) =
+            Reach::of::<S, T>(simd, frame, state, [at.out, at.a, at.mask], (Access::Change, past_end.is_none()))
+        else {
+            return Ok(());
+        };
+        if let Some(overflow) = past_end.filter(|_| reach.ends.1 >= len as i64) {
             return overflowed(overflow);
         }
-        let (reached, is_shared) = (reach(ends, len), ends.0 == ends.1);
-        let wrapped = if !is_short && !is_shared {
-            store_lanes::<T, i32>(frame, at, adds)
-        } else if is_sparse::<S, T>(simd, &frame, at.mask, reached.len()) {
-            store_lanes::<T, T>(frame, at, adds)
+        let is_shared = reach.ends.0 == reach.ends.1;
+        let wrapped = if !reach.is_fetched {
+            let store = if at.out.width.is_short(len) { store_lanes::<S, T, T> } else { store_lanes::<S, T, i32> };
+            store(simd, frame, state, at, reach, adds)
         } else if wraps.is_some() {
-            store_rows::<S, T, true, true>(simd, frame, at, reached, is_shared)
+            store_rows::<S, T, true, true>(simd, frame, at, reach.rows, is_shared)
         } else if adds {
-            store_rows::<S, T, true, false>(simd, frame, at, reached, is_shared)
+            store_rows::<S, T, true, false>(simd, frame, at, reach.rows, is_shared)
         } else {
-            store_rows::<S, T, false, false>(simd, frame, at, reached, is_shared)
+            store_rows::<S, T, false, false>(simd, frame, at, reach.rows, is_shared)
         };
         if let Some(overflow) = wraps.filter(|_| wrapped) {
             return overflowed(overflow);
@@ -184,21 +222,34 @@ fn store_rows<S: Simd, T: Lane, const ADDS: bool, const CHECKS: bool>(
 
 /// Goes lane by lane. Tells whether a sum has wrapped.
 #[inline(never)]
-fn store_lanes<T: Lane, P: Lane>(frame: Frame, at: Places, adds: bool) -> bool {
-    let (rows, positions, values) = (frame.rows::<T>(at.out), frame.column::<P>(at.a), frame.column::<T>(at.b));
-    running(&frame, at.mask).filter(|&lane| (positions.get(lane).into() as u64) < rows.len as u64).fold(
-        false,
-        |wrapped, lane| {
-            let out = rows.row(positions.get(lane).into() as usize);
-            let value = values.get(lane).into().saturating_add(if adds { out.get(lane).into() } else { 0 });
-            out.set(lane, T::wrap(value));
-            wrapped || T::wrap(value).into() != value
+fn store_lanes<S: Simd, T: Lane, P: Lane>(
+    simd: S,
+    frame: Frame,
+    state: &mut State,
+    at: Places,
+    reach: Reach,
+    adds: bool,
+) -> bool {
+    let (positions, values, mut wrapped) = (frame.column::<P>(at.a), frame.column::<T>(at.b), false);
+    state.pages.each_lane::<S, T>(
+        (simd, frame),
+        (at.out, reach.rows),
+        (at.mask, reach.running),
+        Access::Change,
+        |lane| positions.get(lane).into() as u64,
+        |lane, item| {
+            let Some((row, there)) = item else { return };
+            let value = values.get(lane).into().saturating_add(if adds { row.get(there).into() } else { 0 });
+            row.set(there, T::wrap(value));
+            wrapped |= T::wrap(value).into() != value;
         },
-    )
+    );
+    wrapped
 }
 
 pub(super) fn pick<S: Simd, T: Lane>(simd: S, at: Places) -> Kernel {
-    kernel!(simd, |frame, _| {
+    kernel!(simd, |frame, state| {
+        state.pages.fetch(simd, frame, at.a, 0..at.a.rows as usize, Access::Read);
         let (rows, tickets, out) = (frame.rows::<T>(at.a), frame.column::<T>(at.b), frame.out::<T>(at.out));
         let zero = T::splat(simd, 0);
         for word in 0..frame.words() {
@@ -214,8 +265,10 @@ pub(super) fn pick<S: Simd, T: Lane>(simd: S, at: Places) -> Kernel {
     })
 }
 
-pub(super) fn order(at: Places, real: bool, clears: bool) -> Kernel {
-    Box::new(move |frame, _| {
+pub(super) fn order<S: Simd>(simd: S, at: Places, real: bool, clears: bool) -> Kernel {
+    Box::new(move |frame, state| {
+        state.pages.fetch(simd, *frame, at.a, 0..at.a.rows as usize, Access::Read);
+        state.pages.fetch(simd, *frame, at.out, 0..at.out.rows as usize, Access::Change);
         let mut items = Vec::new();
         for lane in running(frame, at.mask) {
             let len = (frame.get(at.b, 0, lane) as usize).min(at.a.rows as usize);

@@ -6,8 +6,9 @@
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
-use super::lane::{Lane, cast, ones, span, word_bits};
-use super::{Frame, Kernel, Places, State, kernel};
+use super::base::{Kernel, Places, State, kernel, span};
+use super::lane::{Lane, cast, ones, word_bits};
+use super::memory::Frame;
 use crate::code::WORD;
 use crate::random::Spare;
 
@@ -40,7 +41,7 @@ pub(super) fn roll<S: Simd, T: Lane, const CHANCE: bool>(simd: S, at: Places, fi
         let (sides, mask) = (frame.column::<T>(at.a), frame.bits(at.mask));
         // The bits to spend go by the numbers at hand, so that they are the same at every width.
         let few = if CHANCE { u16::MAX.into() } else { SIDES_FOR_16_BITS };
-        let most = match T::MOST.into() <= few || at.a.constant && sides.get(0).into() <= few {
+        let most = match T::MOST.into() <= few || at.a.is_uniform && sides.get(0).into() <= few {
             true => few,
             false => span(simd, sides, frame.words(), |word| mask.word(word)).map_or(0, |(_, most)| most),
         };

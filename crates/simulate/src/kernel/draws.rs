@@ -6,10 +6,10 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, u64x8};
 
+use super::base::{Kernel, Places, kernel, overflowed};
 use super::lane::{Lane, ones};
 use super::logic::FEW_WORDS;
 use super::lookup::permute;
-use super::{Kernel, Places, kernel, overflowed};
 use crate::alias::{ByteAlias, WideAlias};
 use crate::code::{Overflow, WORD};
 

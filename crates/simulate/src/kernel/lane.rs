@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, i8x64, i16x32, i32x16, i64x8, u8x64};
 
-use super::memory::Column;
 use crate::code::WORD;
 
 pub trait Lane: SimdIntElement + Ord + Into<i64> + Send + Sync + 'static {
@@ -100,23 +99,4 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         at
     })
-}
-
-/// The least and the most in the lanes of `mask`, or `None` if it has none.
-#[inline(always)]
-pub fn span<S: Simd, T: Lane>(
-    simd: S,
-    column: Column<T>,
-    words: usize,
-    mask: impl Fn(usize) -> u64,
-) -> Option<(i64, i64)> {
-    let (mut least, mut most) = (T::Vector::splat(simd, T::MOST), T::Vector::splat(simd, T::LEAST));
-    for word in 0..words {
-        let bits = mask(word);
-        for part in 0..T::BYTES {
-            let (values, mask) = (column.vector(simd, word, part), T::mask(simd, bits, part));
-            (least, most) = (mask.select(least.min(values), least), mask.select(most.max(values), most));
-        }
-    }
-    Some((least.reduce_min().into(), most.reduce_max().into())).filter(|(least, most)| least <= most)
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use oddsmith_program::{Fault, Range, Slot};
 
+use super::base::{Flow, Halt, Kernel, Places, kernel, running};
 use super::lane::{Lane, by_width, word_bits};
-use super::{Flow, Frame, Halt, Kernel, Place, Places, kernel, running};
+use super::memory::{Frame, Place};
 use crate::code::Width;
 
 /// With fewer words, a vector would wait on the single words that were just stored.
@@ -38,7 +39,7 @@ macro_rules! bitwise {
 
 pub(super) fn and<S: Simd>(simd: S, at: Places, flips: [bool; 3]) -> Kernel {
     let [flip_a, flip_b, flip_c] = flips.map(flipper);
-    if at.c.constant && flip_c == 0 {
+    if at.c.is_all() && flip_c == 0 {
         return bitwise!(simd, at, |a, b| (a ^ flip_a) & (b ^ flip_b));
     }
     bitwise!(simd, at, |a, b, c| (a ^ flip_a) & (b ^ flip_b) & (c ^ flip_c))

@@ -6,8 +6,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, u8x64};
 use oddsmith_program::Policy;
 
-use super::lane::{Lane, span};
-use super::{Kernel, Place, Places, kernel, running};
+use super::base::{Kernel, Places, kernel, running, span};
+use super::lane::Lane;
+use super::memory::Place;
 use crate::code::WORD;
 
 /// The bytes of `table` at positions below `LEN`. The table repeats after so many.

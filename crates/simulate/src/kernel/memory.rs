@@ -4,39 +4,15 @@
 //! which slices cannot express. Every access is checked against a bound that the kernel's loop makes free.
 #![allow(unsafe_code)]
 
+use std::cell::OnceCell;
 use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
 use super::lane::{Lane, by_width};
-use crate::code::{Holds, WORD, Width};
-
-const LINE: usize = 64;
-
-/// Bytes that start on a cache line.
-#[derive(Default)]
-pub struct Aligned(Vec<u8>);
-
-impl Aligned {
-    /// What was held is lost if it has to grow.
-    #[inline(always)]
-    pub fn at_least(&mut self, len: usize) -> &mut [u8] {
-        if self.0.len() < len + LINE {
-            self.0 = vec![0; len + LINE];
-        }
-        let start = self.start();
-        &mut self.0[start..start + len]
-    }
-
-    fn start(&self) -> usize {
-        self.0.as_ptr().addr().wrapping_neg() % LINE
-    }
-
-    fn bytes(&self) -> &[u8] {
-        self.0.get(self.start()..).unwrap_or_default()
-    }
-}
+use crate::aligned::Aligned;
+use crate::code::{Holds, Reg, RegInfo, WORD, Width};
 
 /// How many columns of bytes and of bits a frame has.
 #[derive(Clone, Copy, Default)]
@@ -47,21 +23,28 @@ pub struct Extent {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
-    /// In columns of bytes or of bits, or for a constant in words of bytes.
+    /// In columns of bytes or of bits, or if it is uniform in words of bytes.
     pub offset: u32,
     pub rows: u32,
+    /// The register that lies there.
+    pub reg: u32,
     pub width: Width,
-    pub constant: bool,
+    /// Whether it is one word that stands for all, and that every frame shares.
+    pub is_uniform: bool,
 }
 
 impl Place {
-    pub fn new(width: Width, holds: Holds) -> Self {
+    pub fn new(reg: Reg, RegInfo { width, holds, is_uniform }: RegInfo) -> Self {
         let rows = if let Holds::Rows(rows) = holds { rows as u32 } else { 1 };
-        Self { offset: 0, rows, width, constant: matches!(holds, Holds::Constant(_)) }
+        Self { offset: 0, rows, reg: reg.0 as u32, width, is_uniform }
+    }
+
+    pub fn is_all(self) -> bool {
+        Reg(self.reg as usize) == Reg::ALL
     }
 }
 
-/// Memory that is cut into equal units: columns of one byte or one bit a lane, or constants.
+/// Memory that is cut into equal units: columns of one byte or one bit a lane, or uniform words.
 #[derive(Clone, Copy)]
 struct Zone {
     start: *mut u8,
@@ -73,26 +56,48 @@ struct Zone {
 
 /// The memory for the columns of some trials. Each has one spare word, which packing may write to.
 pub struct Space<'a> {
-    /// For bytes and for bits: the columns, and then the constants.
+    /// For bytes and for bits: the columns, and then the uniform words.
     zones: [[Zone; 2]; 2],
     words: usize,
     pitch: usize,
+    /// How many frames it was packed out of, and the last of those.
+    depth: usize,
+    link: Option<Link<'a>>,
     memory: PhantomData<&'a mut [u8]>,
 }
 
+/// Where the lanes of a packed frame come from.
+pub struct Link<'a> {
+    pub parent: Frame<'a>,
+    pub mask: Place,
+    pub count: usize,
+    /// The parent's lane for each, once that has been needed.
+    pub lanes: OnceCell<Vec<u16>>,
+}
+
 impl<'a> Space<'a> {
-    /// `block` is the most lanes that any frame has.
-    pub fn new(memory: &'a mut Aligned, constants: &'a Aligned, extent: Extent, words: usize, block: usize) -> Self {
+    /// For a block's trials. `block` is the most that any block has.
+    pub fn new(memory: &'a mut Aligned, uniforms: &'a mut [u8], extent: Extent, trials: usize, block: usize) -> Self {
+        let uniforms =
+            Zone { start: uniforms.as_mut_ptr(), units: uniforms.len() / WORD, unit_bytes: WORD, advance: 0 };
+        let space = Self::with(memory, uniforms, extent, trials.div_ceil(WORD));
+        Self { pitch: if block < WORD { block } else { space.pitch }, ..space }
+    }
+
+    pub fn packed(memory: &'a mut Aligned, extent: Extent, link: Link<'a>) -> Self {
+        let parent = link.parent.space;
+        let space = Self::with(memory, parent.zones[0][1], extent, link.count.div_ceil(WORD));
+        Self { depth: parent.depth + 1, link: Some(link), ..space }
+    }
+
+    fn with(memory: &'a mut Aligned, uniforms: Zone, extent: Extent, words: usize) -> Self {
         // Bits are read in whole vectors, so their columns are padded to that.
-        let (bit_column, byte_column) = ((words + 1).next_multiple_of(8) * size_of::<u64>(), (words + 1) * WORD);
-        let start = memory.at_least(extent.bits * bit_column + extent.bytes * byte_column).as_mut_ptr();
+        let (bit_column, pitch) = ((words + 1).next_multiple_of(8) * size_of::<u64>(), (words + 1) * WORD);
+        let start = memory.at_least(extent.bits * bit_column + extent.bytes * pitch).as_mut_ptr();
         let bits = Zone { start, units: extent.bits, unit_bytes: bit_column, advance: 1 };
         let start = start.wrapping_add(extent.bits * bit_column);
-        let bytes = Zone { start, units: extent.bytes, unit_bytes: byte_column, advance: 1 };
-        let (start, units) = (constants.bytes().as_ptr().cast_mut(), constants.bytes().len() / WORD);
-        let constants = Zone { start, units, unit_bytes: WORD, advance: 0 };
-        let pitch = if block < WORD { block } else { byte_column };
-        Self { zones: [[bytes, constants], [bits, constants]], words, pitch, memory: PhantomData }
+        let bytes = Zone { start, units: extent.bytes, unit_bytes: pitch, advance: 1 };
+        Self { zones: [[bytes, uniforms], [bits, uniforms]], words, pitch, depth: 0, link: None, memory: PhantomData }
     }
 
     pub fn frame(&self) -> Frame<'_> {
@@ -113,6 +118,30 @@ impl<'a> Frame<'a> {
         self.words
     }
 
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.space.depth
+    }
+
+    #[inline(always)]
+    pub fn link(&self) -> &'a Link<'a> {
+        self.space.link.as_ref().expect("only a packed frame is asked for its parent")
+    }
+
+    /// The value at a uniform place.
+    #[inline(always)]
+    pub fn uniform(&self, place: Place) -> i64 {
+        place.width.unsplat(Bits(self.view(&self.space.zones[1][1], place.offset, 1, 0)).word(0))
+    }
+
+    #[inline(always)]
+    pub fn set_uniform<S: Simd>(&self, simd: S, place: Place, value: i64) {
+        let lanes = u64x8::splat(simd, place.width.splat(value));
+        for unit in 0..place.width.bytes().max(1) as u32 {
+            BitsOut(Bits(self.view(&self.space.zones[1][1], place.offset + unit, 1, 0))).set_vector(0, lanes);
+        }
+    }
+
     /// `units` of a zone, with `step` items to a word.
     #[inline(always)]
     fn view<T>(&self, zone: &Zone, offset: u32, units: usize, step: usize) -> View<'a, T> {
@@ -121,10 +150,10 @@ impl<'a> Frame<'a> {
         View { start, step, words: self.words, memory: PhantomData }
     }
 
-    /// A column or a constant, to read.
+    /// A column or a uniform word, to read.
     #[inline(always)]
     pub fn column<T: Lane>(&self, place: Place) -> Column<'a, T> {
-        let zone = &self.space.zones[0][usize::from(place.constant)];
+        let zone = &self.space.zones[0][usize::from(place.is_uniform)];
         Column(self.view(zone, place.offset, T::BYTES, zone.advance * WORD))
     }
 
@@ -145,7 +174,7 @@ impl<'a> Frame<'a> {
 
     #[inline(always)]
     pub fn bits(&self, place: Place) -> Bits<'a> {
-        let zone = &self.space.zones[1][usize::from(place.constant)];
+        let zone = &self.space.zones[1][usize::from(place.is_uniform)];
         Bits(self.view(zone, place.offset, 1, zone.advance))
     }
 
@@ -163,7 +192,7 @@ impl<'a> Frame<'a> {
     }
 
     fn lane<T: Lane>(&self, place: Place, row: usize, lane: usize) -> i64 {
-        if place.constant { self.column::<T>(place) } else { *self.rows(place).row(row) }.get(lane).into()
+        if place.is_uniform { self.column::<T>(place) } else { *self.rows(place).row(row) }.get(lane).into()
     }
 
     pub fn set(&self, place: Place, row: usize, lane: usize, value: i64) {
@@ -192,7 +221,7 @@ impl<T> View<'_, T> {
 #[derive(Clone, Copy)]
 pub struct Column<'a, T>(View<'a, T>);
 
-/// A column that is no constant, and so can be written.
+/// A column that is not uniform, and so can be written.
 #[derive(Clone, Copy)]
 pub struct Out<'a, T>(Column<'a, T>);
 
@@ -282,7 +311,7 @@ impl<T: Lane> Out<'_, T> {
         unsafe { self.0.0.word(word).cast::<[T; WORD]>().write_unaligned(lanes) }
     }
 
-    /// As [`Column::get`], which must allow for a constant.
+    /// As [`Column::get`], which must allow for a uniform one.
     #[inline(always)]
     pub fn get(&self, lane: usize) -> T {
         // SAFETY: `straddling` has checked it.
@@ -313,7 +342,7 @@ impl Bits<'_> {
     /// Eight words, from the multiple of 8 at or below `word`.
     #[inline(always)]
     pub fn vector<S: Simd>(&self, simd: S, word: usize) -> u64x8<S> {
-        // SAFETY: columns of bits are padded to a multiple of 8 words, and a constant has 8.
+        // SAFETY: columns of bits are padded to a multiple of 8 words, and a uniform one has 8.
         u64x8::load_array(simd, unsafe { self.0.word(word & !7).cast::<[u64; 8]>().read_unaligned() })
     }
 }

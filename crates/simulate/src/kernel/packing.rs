@@ -4,17 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64, u64x8};
 
 use super::lane::{Lane, by_width, ones};
-use super::memory::{Bits, Out};
-use super::{Frame, Place, running};
+use super::memory::{Bits, Frame, Out, Place};
 use crate::code::{WORD, Width};
-
-/// What the machine does between kernels, for one SIMD level.
-pub trait Packer: Send + Sync {
-    fn count(&self, frame: &Frame, mask: Place) -> usize;
-    /// Copies the lanes of `mask` to the front of `short`, at each of `places`.
-    fn pack(&self, long: &Frame, short: &Frame, mask: Place, places: &[Place]);
-    fn unpack(&self, long: &Frame, short: &Frame, mask: Place, places: &[Place]);
-}
 
 #[inline(always)]
 pub fn count<S: Simd>(simd: S, frame: &Frame, mask: Place) -> usize {
@@ -35,65 +26,85 @@ pub fn count<S: Simd>(simd: S, frame: &Frame, mask: Place) -> usize {
     count
 }
 
-impl<S: Simd> Packer for S {
-    fn count(&self, frame: &Frame, mask: Place) -> usize {
-        self.vectorize(
-            #[inline(always)]
-            || count(*self, frame, mask),
-        )
-    }
-
-    fn pack(&self, long: &Frame, short: &Frame, mask: Place, places: &[Place]) {
-        shift_all::<S, true>(*self, *long, *short, mask, places);
-    }
-
-    fn unpack(&self, long: &Frame, short: &Frame, mask: Place, places: &[Place]) {
-        shift_all::<S, false>(*self, *long, *short, mask, places);
-    }
-}
-
-fn shift_all<S: Simd, const PACKS: bool>(simd: S, long: Frame, short: Frame, mask: Place, places: &[Place]) {
-    let (count, mut lanes) = (Packer::count(&simd, &long, mask), Vec::new());
-    for &place in places {
-        // The most lanes in a word that are quicker to move one by one.
-        let few = if S::u8s::LEN == 64 { 3 * place.width.bytes() } else { 8 * place.width.bytes().max(2) };
-        match place.width {
-            Width::Bit if PACKS => pack_bits(simd, long, short, mask, place),
-            Width::Bit => unpack_bits(simd, long, short, mask, place),
-            width if count <= few * long.words() => {
-                if lanes.is_empty() {
-                    lanes.reserve(count);
-                    running(&long, mask).for_each(|lane| lanes.push(lane as u32));
+/// Makes `lanes` the list of those in `mask`, of which there are so `many`.
+pub fn list<S: Simd>(simd: S, frame: Frame, mask: Place, many: usize, lanes: &mut Vec<u16>) {
+    lanes.resize(many + WORD, 0);
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let (mask, mut done) = (frame.bits(mask), 0);
+            let numbers: [i16; WORD] = std::array::from_fn(|lane| lane as i16);
+            for word in 0..frame.words() {
+                let (mut bits, first) = (mask.word(word), (word * WORD) as u16);
+                if const { S::u8s::LEN == 64 } {
+                    for part in 0..i16::BYTES {
+                        let found =
+                            (i16::part(simd, &numbers, part) + first as i16).compress(i16::mask(simd, bits, part));
+                        found.store_slice(bytemuck::cast_slice_mut(&mut lanes[done..][..32]));
+                        done += ((bits >> (32 * part)) as u32).count_ones() as usize;
+                    }
+                    continue;
                 }
-                by_width!(width, T => shift_lanes::<T, PACKS>(long, short, &lanes, place));
+                // Four at a time whether there are so many or not, which leaves few branches to mispredict.
+                let end = done + bits.count_ones() as usize;
+                while done < end {
+                    for lane in &mut lanes[done..][..4] {
+                        (*lane, bits) = (first + bits.trailing_zeros() as u16, bits & bits.wrapping_sub(1));
+                    }
+                    done += 4;
+                }
+                done = end;
             }
-            width => by_width!(width, T => shift::<S, T, PACKS>(simd, long, short, mask, place)),
-        }
+        },
+    );
+    lanes.truncate(many);
+}
+
+/// For each lane of a packed frame, the lane of its parent that it came from.
+pub fn sources<'a, S: Simd>(simd: S, short: Frame<'a>) -> &'a [u16] {
+    let link = short.link();
+    link.lanes.get_or_init(|| {
+        let mut lanes = Vec::new();
+        list(simd, link.parent, link.mask, link.count, &mut lanes);
+        lanes
+    })
+}
+
+/// The lanes in a word that take as long to move one by one as its bytes do as vectors.
+pub const fn lanes_for_a_move<S: Simd>() -> usize {
+    if S::u8s::LEN == 64 { 2 } else { 6 }
+}
+
+/// Moves one row of `place` into a packed frame from its parent if it `PACKS`, and otherwise back.
+pub fn shift<S: Simd, const PACKS: bool>(simd: S, short: Frame, place: Place, row: usize) {
+    let (long, mask, count) = (short.link().parent, short.link().mask, short.link().count);
+    match place.width {
+        Width::Bit if PACKS => pack_bits(simd, long, short, mask, place),
+        Width::Bit => unpack_bits(simd, long, short, mask, place),
+        width if count <= lanes_for_a_move::<S>() * width.bytes() * long.words() => by_width!(width, T => {
+            shift_lanes::<T, PACKS>(long.rows(place).row(row), short.rows(place).row(row), sources(simd, short))
+        }),
+        width => by_width!(width, T => shift_vectors::<S, T, PACKS>(simd, short, place, row)),
     }
 }
 
-fn shift_lanes<T: Lane, const PACKS: bool>(long: Frame, short: Frame, lanes: &[u32], place: Place) {
-    let (spread, packed) = (long.rows::<T>(place), short.rows::<T>(place));
-    for row in 0..spread.len {
-        let (spread, packed) = (spread.row(row), packed.row(row));
-        for (at, &lane) in lanes.iter().enumerate() {
-            if PACKS { packed.set(at, spread.get(lane as usize)) } else { spread.set(lane as usize, packed.get(at)) }
-        }
+#[inline(never)]
+fn shift_lanes<T: Lane, const PACKS: bool>(spread: Out<T>, packed: Out<T>, lanes: &[u16]) {
+    for (at, &lane) in lanes.iter().enumerate() {
+        if PACKS { packed.set(at, spread.get(lane.into())) } else { spread.set(lane.into(), packed.get(at)) }
     }
 }
 
-fn shift<S: Simd, T: Lane, const PACKS: bool>(simd: S, long: Frame, short: Frame, mask: Place, place: Place) {
+fn shift_vectors<S: Simd, T: Lane, const PACKS: bool>(simd: S, short: Frame, place: Place, row: usize) {
     simd.vectorize(
         #[inline(always)]
         move || {
-            let (mask, spread, packed) = (long.bits(mask), long.rows::<T>(place), short.rows::<T>(place));
-            for row in 0..spread.len {
-                let (spread, packed) = (spread.row(row), packed.row(row));
-                if const { S::u8s::LEN == 64 } {
-                    compress::<S, T, PACKS>(simd, spread, packed, mask, long.words());
-                } else {
-                    shuffle::<S, T, PACKS>(simd, spread, packed, mask, long.words());
-                }
+            let (long, mask) = (short.link().parent, short.link().mask);
+            let (spread, packed) = (long.rows::<T>(place).row(row), short.rows::<T>(place).row(row));
+            if const { S::u8s::LEN == 64 } {
+                compress::<S, T, PACKS>(simd, spread, packed, long.bits(mask), long.words());
+            } else {
+                shuffle::<S, T, PACKS>(simd, spread, packed, long.bits(mask), long.words());
             }
         },
     );

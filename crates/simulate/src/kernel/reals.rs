@@ -8,11 +8,11 @@ use fearless_simd::prelude::*;
 use oddsmith_program::{Binary, Unary, from_real, to_real};
 use rustc_hash::FxBuildHasher;
 
+use super::base::{Kernel, Places, kernel, running};
 use super::lane::{Lane, ones, word_bits};
-use super::{Kernel, Places, kernel, running};
 use crate::code::WORD;
 use crate::random::unit;
-use crate::tally::stirred;
+use crate::tally::mix_bits;
 
 /// Lets the compiler vectorise `$result` over every lane.
 macro_rules! every_lane {
@@ -38,7 +38,7 @@ fn running_lanes(at: Places, apply: impl Fn(i64, i64) -> i64 + Send + Sync + 'st
         let mut known = [((0, 0), apply(0, 0)); 128];
         running(frame, at.mask).for_each(|lane| {
             let operands = (a.get(lane), b.get(lane));
-            let entry = &mut known[FxBuildHasher.hash_one((stirred(operands.0), stirred(operands.1))) as usize % 128];
+            let entry = &mut known[FxBuildHasher.hash_one((mix_bits(operands.0), mix_bits(operands.1))) as usize % 128];
             if entry.0 != operands {
                 *entry = (operands, apply(operands.0, operands.1));
             }

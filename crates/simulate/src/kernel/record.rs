@@ -3,8 +3,9 @@
 use fearless_simd::prelude::*;
 use oddsmith_program::MetricId;
 
-use super::lane::{Lane, by_width, ones, span, word_bits};
-use super::{Frame, Kernel, Place, Places};
+use super::base::{Kernel, Places, span};
+use super::lane::{Lane, by_width, ones, word_bits};
+use super::memory::{Frame, Place};
 use crate::code::{WORD, Width};
 use crate::tally::Counts;
 

@@ -1,9 +1,11 @@
 //! Kernels for arithmetic on whole numbers.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{i8x64, i16x32};
+use oddsmith_program::Expr;
 
+use super::base::{Kernel, Places, kernel, overflowed};
 use super::lane::{Lane, by_width, cast, word_bits};
-use super::{Kernel, Places, kernel, overflowed};
 use crate::code::{Arith, Overflow, Width};
 
 /// `$result` for every vector, with `c` wherever a mask is off.
@@ -11,7 +13,7 @@ macro_rules! lanewise {
     ($simd:ident, $at:ident, |$a:pat_param, $b:pat_param| $result:expr) => {{
         // Wide lanes wait on memory anyway, so they need no kernel that goes without a mask.
         if const { T::BYTES <= 2 } {
-            if $at.mask.constant {
+            if $at.mask.is_all() {
                 return lanewise!(@ $simd, $at, |$a, $b, _, _| $result);
             }
         }
@@ -65,6 +67,7 @@ pub(super) fn arith<S: Simd, T: Lane>(simd: S, mut at: Places, op: Arith, overfl
         (Arith::Add, Some(overflow)) => checked!(simd, at, overflow, |a, b| a + b, a.saturating_add(b)),
         (Arith::Sub, Some(overflow)) => checked!(simd, at, overflow, |a, b| a - b, a.saturating_sub(b)),
         (Arith::Abs, Some(overflow)) => checked!(simd, at, overflow, |a, _| a.abs(), a.saturating_abs()),
+        (Arith::Mul, Some(overflow)) if T::BYTES == 1 => checked_byte_product(simd, at, overflow),
         (Arith::Mul, Some(overflow)) => checked_product::<S, T>(simd, at, overflow),
         (Arith::Copy, _) => lanewise!(simd, at, |a, _| a),
         (Arith::Add, _) => lanewise!(simd, at, |a, b| a + b),
@@ -76,6 +79,38 @@ pub(super) fn arith<S: Simd, T: Lane>(simd: S, mut at: Places, op: Arith, overfl
         (Arith::BitAnd, _) => lanewise!(@ simd, at, |a, b, c, mask| mask.select(a & b, c)),
         (Arith::ShiftRight(by), _) => lanewise!(@ simd, at, |a, _, c, mask| mask.select(a >> by, c)),
     }
+}
+
+/// Works `expr` out once for all lanes.
+pub(super) fn scalar<S: Simd>(simd: S, at: Places, expr: Expr, overflow: Option<Overflow>) -> Kernel {
+    let fits = at.out.width.range();
+    kernel!(simd, |frame, _| {
+        let value = expr.apply([frame.uniform(at.a), frame.uniform(at.b), frame.uniform(at.c)]);
+        if let Some(overflow) = overflow.filter(|_| !fits.contains(value)) {
+            return overflowed(overflow);
+        }
+        frame.set_uniform(simd, at.out, value);
+    })
+}
+
+/// No processor multiplies bytes, so the even and the odd ones each go as lanes of 16 bits.
+fn checked_byte_product<S: Simd>(simd: S, at: Places, overflow: Overflow) -> Kernel {
+    kernel!(simd, |frame, _| {
+        let (a, b, out) = (frame.column::<i8>(at.a), frame.column::<i8>(at.b), frame.out::<i8>(at.out));
+        let (mask, mut wrong) = (frame.bits(at.mask), 0);
+        for word in 0..frame.words() {
+            let (a, b): (i16x32<S>, i16x32<S>) = (a.vector(simd, word, 0).bitcast(), b.vector(simd, word, 0).bitcast());
+            let (even, odd) = (((a << 8) >> 8) * ((b << 8) >> 8), (a >> 8) * (b >> 8));
+            let lows: i8x64<S> = (even & 0xff | odd << 8).bitcast();
+            // A product fits if it has no high byte once 128 is added.
+            let highs: i8x64<S> = ((even + 128) >> 8 & 0xff | (odd + 128) & !0xff).bitcast();
+            wrong |= !highs.simd_eq(0).to_bitmask() & mask.word(word);
+            out.set_vector::<S>(word, 0, lows);
+        }
+        if wrong != 0 {
+            return overflowed(overflow);
+        }
+    })
 }
 
 /// Of lanes that have at most 16 bits. Those that are not running get anything.

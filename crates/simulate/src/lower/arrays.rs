@@ -10,12 +10,12 @@ impl Lowerer<'_> {
     /// The rows that are kept of `array`, their width and their number.
     fn rows(&mut self, array: Slot) -> (Reg, Width, usize) {
         let Kind::Array { len, real } = self.program.slot(array).kind else { unreachable!("only arrays have rows") };
-        let len = self.survey.tail(array).map_or(len, |tail| self.lessons.rows(len).max(tail.start));
+        let len = self.analysis.tail(array).map_or(len, |tail| self.learned.rows(len).max(tail.start));
         if let Some(Value::Column { reg, .. }) = self.values[array.index()] {
             return (reg, self.width(reg), len);
         }
         let family = self.family(array);
-        let guess = self.lessons.exact_width(family).max(self.survey.slots[family.index()].least);
+        let guess = self.learned.exact_width(family).max(self.analysis.slots[family.index()].least);
         let width = if real { Width::I64 } else { guess };
         let reg = self.reg(width, Holds::Rows(len));
         self.values[array.index()] = Some(Value::column(reg, overlap(self.program.slot(array).range, width.range())));
@@ -23,7 +23,7 @@ impl Lowerer<'_> {
     }
 
     fn family(&self, array: Slot) -> Slot {
-        self.survey.slots[array.index()].family
+        self.analysis.slots[array.index()].family
     }
 
     fn row(&mut self, at: Value, width: Width, len: usize) -> Reg {
@@ -49,8 +49,10 @@ impl Lowerer<'_> {
                 let adds = matches!(expr, Expr::Adjust { .. });
                 let may_overflow = adds && width < Width::of(self.program.slot(slot).range);
                 let overflow = may_overflow.then_some(Overflow::Slot(self.family(slot), width));
-                let operands =
-                    [self.row(self.read(at), width, kept), self.squeezed(self.read(value), width, self.family(slot))];
+                let operands = [
+                    self.row(self.read(at), width, kept),
+                    self.narrow_checked(self.read(value), width, self.family(slot)),
+                ];
                 let past_end = (kept < len).then_some(Overflow::Rows { len, kept });
                 Op::new(Action::Store { adds, overflow, past_end }, Some(out), &operands, self.running)
             }
@@ -71,7 +73,7 @@ impl Lowerer<'_> {
 
     pub(super) fn load(&mut self, array: Slot, at: Value) -> Value {
         let ((rows, width, kept), len) = (self.rows(array), self.program.slot(array).kind.rows());
-        let rest = self.survey.tail(array).filter(|_| kept < len).map_or(0, |tail| tail.word);
+        let rest = self.analysis.tail(array).filter(|_| kept < len).map_or(0, |tail| tail.word);
         let (row, range) = (self.row(at, width, kept), self.read(array.into()).range().union(Range::only(0)));
         let item = Value::column(self.emit(Action::Load(rest), width, &[rows, row], self.running), range);
         if rest == 0 {
@@ -86,7 +88,7 @@ impl Lowerer<'_> {
     pub(super) fn weighted(&mut self, weights: Slot, total: Value) -> Value {
         let (rows, width, len) = self.rows(weights);
         let ticket = self.die(total, 0);
-        let ticket = self.squeezed(ticket, width, self.family(weights));
+        let ticket = self.narrow_checked(ticket, width, self.family(weights));
         Value::column(
             self.emit(Action::Pick, width, &[rows, ticket], self.running),
             Range::new(0, len.max(1) as i64 - 1),

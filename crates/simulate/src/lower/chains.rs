@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use oddsmith_program::{Binary, Expr, Kind, Operand, Range, Slot, Unary};
+use oddsmith_program::{Expr, Kind, Operand, Range, Slot, cost};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
@@ -11,8 +11,8 @@ use super::numbers::is_small;
 use super::values::Value;
 use crate::code::{Reg, Width};
 
-/// The plain operations that a look-up is worth, for a whole and for a real.
-const WORTH_A_TABLE: [u32; 2] = [4, 24];
+/// What a chain must cost for a look-up to be worth it, for a whole and for a real.
+const WORTH_A_TABLE: [f64; 2] = [4.0 * cost::SIMPLE, 24.0 * cost::SIMPLE];
 
 /// The slots whose value follows from one small column alone.
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Link {
     /// The column, and the most that it holds.
     base: (Reg, i64),
     expr: Expr,
-    cost: u32,
+    cost: f64,
     table: Option<Arc<[i64]>>,
 }
 
@@ -41,28 +41,18 @@ impl Chains {
 
 impl Lowerer<'_> {
     /// How `expr` follows from one small column, if it does.
-    pub(super) fn link(&self, expr: &Expr) -> Option<Link> {
-        let mut cost = match expr {
-            Expr::Copy(_) => 0,
-            Expr::Unary(Unary::Exp | Unary::Ln | Unary::Tidy, _) | Expr::Binary(Binary::RealPow | Binary::Gcd, ..) => {
-                100
-            }
-            Expr::Unary(Unary::Not | Unary::Abs, _) | Expr::Select(..) | Expr::Table(..) => 1,
-            Expr::Binary(Binary::Mul | Binary::Div | Binary::Mod | Binary::Pow, ..) => 3,
-            Expr::Binary(op, ..) if !op.gives_real() => 1,
-            Expr::Unary(..) | Expr::Binary(..) => 12,
-            _ => return None,
-        };
+    pub(super) fn link(&self, slot: Slot, expr: &Expr) -> Option<Link> {
+        let mut cost = expr.is_arithmetic().then(|| cost::in_lock_step(self.program, slot, expr))?;
         let (mut base, mut is_chain) = (None, true);
         expr.reads(&mut |operand| {
             let (own, before) = match (operand.slot().and_then(|slot| self.chains.0.get(&slot)), self.read(operand)) {
                 (_, Value::Constant(_)) => return,
                 (Some(link), _) => (Some(link.base), link.cost),
-                (None, value @ Value::Column { reg, range }) => (is_small(value).then_some((reg, range.high)), 0),
-                (None, Value::Bits { .. }) => (None, 0),
+                (None, value @ Value::Column { reg, range }) => (is_small(value).then_some((reg, range.high)), 0.0),
+                (None, Value::Bits { .. }) => (None, 0.0),
             };
             is_chain &= own.is_some() && *base.get_or_insert(own) == own;
-            cost = before.saturating_add(cost);
+            cost += before;
         });
         base.flatten().filter(|_| is_chain).map(|base| Link { base, expr: expr.clone(), cost, table: None })
     }
@@ -71,8 +61,8 @@ impl Lowerer<'_> {
     pub(super) fn looked_up(&mut self, slot: Slot, link: &mut Link) -> Option<Value> {
         let info = self.program.slot(slot);
         // A truth takes a comparison as well.
-        let worth =
-            WORTH_A_TABLE[usize::from(info.kind == Kind::Real)] + 2 * u32::from(Range::TRUTH.covers(info.range));
+        let worth = WORTH_A_TABLE[usize::from(info.kind == Kind::Real)]
+            + 2.0 * cost::SIMPLE * f64::from(Range::TRUTH.covers(info.range));
         if link.cost < worth || matches!(link.expr, Expr::Copy(_)) {
             return None;
         }
@@ -86,13 +76,8 @@ impl Lowerer<'_> {
         let mut operands = Vec::new();
         expr.reads(&mut |operand| operands.push(self.table_of(operand, most)));
         let range = Width::of(self.program.slot(slot).range).range();
-        let item = |at: usize| match expr {
-            Expr::Unary(op, _) => op.apply(operands[0][at]),
-            Expr::Binary(op, ..) => op.apply(operands[0][at], operands[1][at]),
-            Expr::Select(..) => operands[if operands[0][at] != 0 { 1 } else { 2 }][at],
-            Expr::Table(items, _) => items.get(operands[0][at] as usize).copied().unwrap_or(0),
-            _ => operands[0][at],
-        };
+        let item =
+            |at: usize| expr.apply(std::array::from_fn(|which| operands.get(which).map_or(0, |words| words[at])));
         // No trial reads an item outside the slot's range, so those need not widen the table.
         (0..=most as usize).map(|at| item(at).max(range.low).min(range.high)).collect()
     }

@@ -53,7 +53,7 @@ impl Lowerer<'_> {
             }
         }
         let Some(rare) = &tables.rare else { return value };
-        let mask = self.narrowed(escaped);
+        let mask = self.submask(escaped);
         let width = if tables.common.is_some() { self.guess(slot, Width::I8) } else { Width::of(range) };
         let width = width.max(self.width_of(value));
         let out = self.fitted(value, width);

@@ -9,19 +9,22 @@ mod values;
 use std::ops::Range as Span;
 use std::sync::Arc;
 
-use oddsmith_program::{Binary, Fault, Format, Label, Operand, Program, ROUND_LIMIT, Range, Site, Slot, Stmt};
+use oddsmith_program::{
+    Binary, Expr, Fault, Format, Label, Operand, Program, ROUND_LIMIT, Range, Site, Slot, Stmt, cost,
+};
 use rustc_hash::FxHashMap;
 
 use self::chains::Chains;
 pub use self::chance::TableCache;
-use self::values::Value;
-use crate::code::{Action, Arith, Code, Holds, Op, Overflow, Reg, RegInfo, Region, Repeats, Width};
-use crate::lessons::Lessons;
+use self::values::{UNUSED, Value};
+use crate::analysis::Analysis;
+use crate::code::{Action, Arith, Code, Holds, Op, Overflow, Packing, Reg, RegInfo, Region, Repeats, Width};
+use crate::learned::LearnedSizes;
 use crate::pools::Source;
-use crate::survey::Survey;
+use crate::regions::Regions;
 
-/// A stretch that costs less is run without first looking whether any lane is in it.
-const WORTH_A_LOOK: u64 = 12;
+/// A segment that costs less is run without first looking whether any lane is in it.
+const WORTH_A_LOOK: f64 = 6.0 * cost::SIMPLE;
 /// How often one block looks again after some lanes have left it.
 const MOST_LOOKS: usize = 16;
 
@@ -36,8 +39,9 @@ struct Level {
 struct Lowerer<'a> {
     source: &'a Source<'a>,
     program: &'a Program,
-    survey: &'a Survey<'a>,
-    lessons: &'a Lessons,
+    analysis: &'a Analysis<'a>,
+    regions: &'a Regions<'a>,
+    learned: &'a LearnedSizes,
     tables: &'a mut TableCache,
     code: Code,
     constants: FxHashMap<(i64, Width), Reg>,
@@ -45,8 +49,6 @@ struct Lowerer<'a> {
     levels: Vec<Level>,
     /// The lanes for which the current operation counts.
     running: Reg,
-    /// The statements of each loop that is being lowered, after those of the whole trial, and its mask.
-    loops: Vec<(Span<usize>, Reg)>,
     /// For a slot that is 0 unless a test holds: the test, and its value then.
     gated: FxHashMap<Slot, (Operand, Operand)>,
     chains: Chains,
@@ -54,26 +56,36 @@ struct Lowerer<'a> {
     rounds: Option<Reg>,
 }
 
-pub fn lower(source: &Source, survey: &Survey, lessons: &Lessons, tables: &mut TableCache) -> Code {
-    let mut regs = Vec::with_capacity(3 * survey.stmts.len());
-    regs.extend([Holds::Constant(1), Holds::Variable].map(|holds| RegInfo { width: Width::Bit, holds }));
+pub fn lower(
+    source: &Source,
+    analysis: &Analysis,
+    regions: &Regions,
+    learned: &LearnedSizes,
+    tables: &mut TableCache,
+) -> Code {
+    let mut regs = Vec::with_capacity(3 * analysis.stmts.len());
+    regs.extend([(Holds::Constant(1), true), (Holds::Variable, false)].map(|(holds, is_uniform)| RegInfo {
+        width: Width::Bit,
+        holds,
+        is_uniform,
+    }));
     let mut lowerer = Lowerer {
         source,
         program: &source.program,
-        survey,
-        lessons,
+        analysis,
+        regions,
+        learned,
         tables,
-        code: Code { regs, ops: Vec::with_capacity(2 * survey.stmts.len()) },
+        code: Code { regs, ops: Vec::with_capacity(2 * analysis.stmts.len()) },
         constants: FxHashMap::from_iter([((1, Width::Bit), Reg::ALL)]),
-        values: vec![None; survey.slots.len()],
+        values: vec![None; analysis.slots.len()],
         levels: Vec::new(),
         running: Reg::TRIALS,
-        loops: vec![(0..survey.stmts.len(), Reg::TRIALS)],
         gated: FxHashMap::default(),
         chains: Chains::default(),
         rounds: None,
     };
-    if lessons.counts_rounds {
+    if learned.counts_rounds {
         lowerer.rounds = Some(lowerer.counter(Value::Constant(i64::from(i32::MAX) - ROUND_LIMIT as i64), Width::I32));
     }
     lowerer.within(Reg::TRIALS, None, |lowerer| lowerer.block(&source.program.body, 0));
@@ -90,17 +102,17 @@ impl Lowerer<'_> {
     }
 
     fn block(&mut self, block: &[Stmt], start: usize) {
-        let span = self.survey.span(block, start);
+        let span = self.analysis.span(block, start);
         let (mut at, mut looks) = (start, 0);
         for stmt in block {
-            let facts = &self.survey.stmts[at];
+            let facts = &self.analysis.stmts[at];
             if facts.needed {
                 let thinned = self.levels.last_mut().is_some_and(|level| std::mem::take(&mut level.thinned));
-                if thinned && facts.cost_onward >= WORTH_A_LOOK && looks < MOST_LOOKS {
+                if thinned && self.regions.cost(at) >= WORTH_A_LOOK && looks < MOST_LOOKS {
                     self.open(at..span.end, None);
                     looks += 1;
                 }
-                self.stmt(stmt, at, &span);
+                self.stmt(stmt, at);
             }
             if matches!(stmt, Stmt::Exit(_)) {
                 break;
@@ -111,8 +123,11 @@ impl Lowerer<'_> {
     }
 
     fn open(&mut self, span: Span<usize>, repeats: Option<Repeats>) {
-        let cost = if span.is_empty() { 0 } else { self.survey.stmts[span.start].cost_onward };
-        let region = Region { cost, carried: self.survey.carried(span), repeats };
+        let (cost, packing) = match span.is_empty() {
+            true => (0.0, Packing { columns: f64::INFINITY, ..Packing::default() }),
+            false => (self.regions.cost(span.start), self.regions.packing(span.start)),
+        };
+        let region = Region { cost, packing, repeats };
         self.effect(Action::Open(Box::new(region)), &[], self.running);
     }
 
@@ -120,16 +135,16 @@ impl Lowerer<'_> {
         self.effect(Action::Close, &[], self.running);
     }
 
-    fn stmt(&mut self, stmt: &Stmt, at: usize, block: &Span<usize>) {
+    fn stmt(&mut self, stmt: &Stmt, at: usize) {
         match stmt {
-            Stmt::Let(slot, expr) => self.assign(*slot, expr, self.needs_mask(*slot, at, block)),
+            Stmt::Let(slot, expr) => self.assign(*slot, expr, self.analysis.stmts[at].is_masked),
             Stmt::If { test, then, otherwise } => self.branch(*test, [then, otherwise], at),
             Stmt::Loop { times, body, site } => {
-                let mask = self.narrowed(Value::Constant(1));
+                let mask = self.submask(Value::Constant(1));
                 self.within(mask, None, |lowerer| lowerer.repeat(*times, body, Some(site), at));
             }
             Stmt::Scope(label, body) => {
-                let mask = self.narrowed(Value::Constant(1));
+                let mask = self.submask(Value::Constant(1));
                 self.within(mask, Some(*label), |lowerer| match &body[..] {
                     [Stmt::Loop { times, body, site }] => {
                         lowerer.repeat(*times, body, (!lowerer.source.owns_label(*label)).then_some(site), at + 1);
@@ -152,19 +167,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether a lane that waits elsewhere may still want what `slot` held before the write `at`.
-    fn needs_mask(&self, slot: Slot, at: usize, block: &Span<usize>) -> bool {
-        let (facts, (round, mask)) = (&self.survey.slots[slot.index()], &self.loops[self.loops.len() - 1]);
-        let dies_with_loop = match &self.loops[..] {
-            [.., (outer, _), _] => *mask == self.running && self.survey.lives_within(slot, &(outer.start..round.end)),
-            _ => false,
-        };
-        !dies_with_loop && !self.survey.lives_within(slot, if facts.first == at { round } else { block })
-    }
-
     fn branch(&mut self, test: Operand, blocks: [&[Stmt]; 2], at: usize) {
         let test = self.truth(self.read(test));
-        let starts = [at + 1, self.survey.span(blocks[0], at + 1).end];
+        let starts = [at + 1, self.analysis.span(blocks[0], at + 1).end];
         for (side, leaves) in [(0, test), (1, test.not())] {
             if let [Stmt::Exit(label)] = blocks[side] {
                 self.exit(*label, leaves);
@@ -173,13 +178,13 @@ impl Lowerer<'_> {
         }
         let mut takes = test;
         for (block, start) in blocks.into_iter().zip(starts) {
-            let span = self.survey.span(block, start);
-            if !self.survey.stmts[span.clone()].iter().any(|facts| facts.needed) {
+            let span = self.analysis.span(block, start);
+            if !self.analysis.stmts[span.clone()].iter().any(|facts| facts.needed) {
                 takes = takes.not();
                 continue;
             }
-            let mask = self.narrowed(takes);
-            let looks = self.survey.stmts[start].cost_onward >= WORTH_A_LOOK;
+            let mask = self.submask(takes);
+            let looks = self.regions.cost(start) >= WORTH_A_LOOK;
             self.within(mask, None, |lowerer| {
                 if looks {
                     lowerer.open(span, None);
@@ -201,7 +206,7 @@ impl Lowerer<'_> {
             _ if scope + 1 == self.levels.len() => test,
             // The running mask is the last to change.
             Value::Constant(1) => Value::bits(self.running),
-            _ => Value::bits(self.narrowed(test)),
+            _ => Value::bits(self.submask(test)),
         };
         for level in scope..self.levels.len() {
             self.levels[level].thinned = true;
@@ -211,27 +216,36 @@ impl Lowerer<'_> {
 
     /// Lowers a loop that owns the running mask.
     fn repeat(&mut self, times: Option<Operand>, body: &[Stmt], site: Option<&Site>, at: usize) {
-        let (times, left) = match times.map(|times| (times, self.read(times))) {
+        let (times, count) = match times.map(|times| (times, self.read(times))) {
             None => (u64::MAX, None),
             Some((Operand::Const(times), _)) => (times.max(0) as u64, None),
-            Some((_, times)) => (u64::MAX, Some(self.counter(times, Width::of(times.range())))),
+            Some((_, times)) => (u64::MAX, Some(self.start_count(times))),
         };
-        self.go_on_while_positive(left);
-        let span = self.survey.span(body, at + 1);
+        self.go_on_while_short(count);
         self.chains.forget(|_| true);
-        self.loops.push((span.clone(), self.running));
-        self.open(span, Some(Repeats { times, site: site.cloned() }));
+        self.open(self.analysis.span(body, at + 1), Some(Repeats { times, site: site.cloned() }));
         self.block(body, at + 1);
         if let (Some(rounds), Some(_)) = (self.rounds, site) {
-            self.count(rounds, 1, Some(Overflow::Rounds));
+            let one = self.constant(1, Width::I32);
+            let raise = Action::Arith(Arith::Add, Some(Overflow::Rounds));
+            self.code.ops.push(Op::new(raise, Some(rounds), &[rounds, one, rounds], self.running));
         }
-        if let Some(left) = left {
-            self.count(left, -1, None);
+        if let Some([done, _]) = count {
+            let (raise, one) = (Expr::Binary(Binary::Add, UNUSED, UNUSED), self.constant(1, Width::I8));
+            self.scalar(raise, done, &[done, one], None);
         }
-        self.go_on_while_positive(left);
+        self.go_on_while_short(count);
         self.close();
-        self.loops.pop();
         self.chains.forget(|_| true);
+    }
+
+    /// The rounds that a loop has done, which are the same in all its lanes, and those that each lane is to do.
+    fn start_count(&mut self, times: Value) -> [Reg; 2] {
+        let width = self.width_of(times);
+        let times = if self.lasts(times) { self.whole(times) } else { self.counter(times, width) };
+        let (done, zero) = (self.uniform_reg(width, Holds::Variable), self.constant(0, Width::I8));
+        self.scalar(Expr::Copy(UNUSED), done, &[zero], None);
+        [done, times]
     }
 
     fn counter(&mut self, start: Value, width: Width) -> Reg {
@@ -240,16 +254,9 @@ impl Lowerer<'_> {
         counter
     }
 
-    fn count(&mut self, counter: Reg, by: i64, overflow: Option<Overflow>) {
-        let by = self.constant(by, self.width(counter));
-        let mask = if overflow.is_some() { self.running } else { Reg::ALL };
-        self.code.ops.push(Op::new(Action::Arith(Arith::Add, overflow), Some(counter), &[counter, by, counter], mask));
-    }
-
-    fn go_on_while_positive(&mut self, counter: Option<Reg>) {
-        if let Some(counter) = counter {
-            let more =
-                self.compare(Binary::Lt, Value::Constant(0), Value::column(counter, self.width(counter).range()));
+    fn go_on_while_short(&mut self, count: Option<[Reg; 2]>) {
+        if let Some([done, times]) = count.map(|count| count.map(|reg| Value::column(reg, self.width(reg).range()))) {
+            let more = self.compare(Binary::Lt, done, times);
             self.keep_in(self.running, more);
         }
     }

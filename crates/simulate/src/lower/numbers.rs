@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
+use oddsmith_program::cost::QUICK_TABLE;
 use oddsmith_program::{Binary, Expr, Kind, Range, Slot, Unary};
 
 use super::Lowerer;
 use super::values::{Value, overlap};
 use crate::code::{Action, Arith, Overflow, Reg, Width};
-
-/// The longest table that is looked up in vector registers.
-const SHORT_TABLE: usize = 128;
 
 impl Lowerer<'_> {
     /// The whole or real that `expr` gives to `slot`.
@@ -32,7 +30,7 @@ impl Lowerer<'_> {
                 let keys = keys.iter().map(|&key| self.stored(self.read(key))).collect();
                 let option = self.wide(Action::Follow(policy.clone()), &[]);
                 self.code.ops.last_mut().expect("it was just added").more = keys;
-                self.slimmed(slot, option)
+                self.narrow_for(slot, option)
             }
             _ => unreachable!("{expr:?} gives no word that a simulation can know"),
         }
@@ -45,9 +43,9 @@ impl Lowerer<'_> {
     }
 
     /// A 64-bit result at the width to try for `slot`, so that what follows need not be wide.
-    fn slimmed(&mut self, slot: Slot, value: Value) -> Value {
+    fn narrow_for(&mut self, slot: Slot, value: Value) -> Value {
         let width = self.guess(slot, Width::I8);
-        Value::column(self.squeezed(value, width, slot), overlap(value.range(), width.range()))
+        Value::column(self.narrow_checked(value, width, slot), overlap(value.range(), width.range()))
     }
 
     fn unary(&mut self, slot: Slot, op: Unary, a: Value) -> Value {
@@ -56,7 +54,7 @@ impl Lowerer<'_> {
             (Unary::Not, _) => self.truth(a).not(),
             (Unary::Abs, _) if a.range().low >= 0 => a,
             (Unary::Abs, _) => {
-                self.tried(slot, Arith::Abs, [a, Value::Constant(0)], op.range(a.range()), Action::Unary(op))
+                self.speculative(slot, Arith::Abs, [a, Value::Constant(0)], op.range(a.range()), Action::Unary(op))
             }
             _ => {
                 let result = self.wide(Action::Unary(op), &[a]);
@@ -70,7 +68,7 @@ impl Lowerer<'_> {
         match self.program.slot(slot) {
             info if info.kind == Kind::Real => result,
             info if Range::TRUTH.covers(info.range) => self.truth(result),
-            _ => self.slimmed(slot, result),
+            _ => self.narrow_for(slot, result),
         }
     }
 
@@ -88,17 +86,17 @@ impl Lowerer<'_> {
             }
             (Mul, test, other) | (Mul, other, test) if is_bits(test) => self.select(test, other, Value::Constant(0)),
             (Add, ..) => {
-                self.tried(slot, Arith::Add, if is_bits(a) { [b, a] } else { [a, b] }, range, Action::Binary(op))
+                self.speculative(slot, Arith::Add, if is_bits(a) { [b, a] } else { [a, b] }, range, Action::Binary(op))
             }
-            (Sub, ..) => self.tried(slot, Arith::Sub, [a, b], range, Action::Binary(op)),
+            (Sub, ..) => self.speculative(slot, Arith::Sub, [a, b], range, Action::Binary(op)),
             (Min | Max, ..) => self.extreme(op, a, b),
             (Mul, _, Value::Constant(2)) => self.binary(slot, Add, a, a),
             // A bound that is far off is most likely no real one.
             (Mul, ..)
                 if Width::of(self.program.slot(slot).range) > Width::I16
-                    && self.width_of(a).max(self.width_of(b)).max(self.lessons.width(slot)) <= Width::I16 =>
+                    && self.width_of(a).max(self.width_of(b)).max(self.learned.width(slot)) <= Width::I16 =>
             {
-                self.tried(slot, Arith::Mul, [a, b], range, Action::Binary(op))
+                self.speculative(slot, Arith::Mul, [a, b], range, Action::Binary(op))
             }
             (Mul, ..) if range.magnitude() < i64::MAX => self.arith(Arith::Mul, a, b, range),
             (Pow, _, Value::Constant(2)) => self.binary(slot, Mul, a, a),
@@ -138,15 +136,15 @@ impl Lowerer<'_> {
     }
 
     /// An operation that seldom needs more room than its operands. `saturating` is its widest form.
-    fn tried(&mut self, slot: Slot, op: Arith, [a, b]: [Value; 2], range: Range, saturating: Action) -> Value {
-        let width = self.width_of(a).max(self.width_of(b)).max(self.lessons.width(slot).min(Width::of(range)));
+    fn speculative(&mut self, slot: Slot, op: Arith, [a, b]: [Value; 2], range: Range, saturating: Action) -> Value {
+        let width = self.width_of(a).max(self.width_of(b)).max(self.learned.width(slot).min(Width::of(range)));
         if width == Width::I64 && range.magnitude() == i64::MAX {
             return self.wide(saturating, &[a, b]);
         }
         let overflow = (!width.range().covers(range)).then_some(Overflow::Slot(slot, width));
         let first = self.fitted(a, width);
         let (second, mask) = match (b, overflow) {
-            (Value::Bits { .. }, Some(_)) => (self.constant(1, width), self.narrowed(b)),
+            (Value::Bits { .. }, Some(_)) => (self.constant(1, width), self.submask(b)),
             (Value::Bits { .. }, None) => (self.constant(1, width), self.stored(b)),
             (_, Some(_)) => (self.fitted(b, width), self.running),
             (_, None) => (self.fitted(b, width), Reg::ALL),
@@ -230,7 +228,7 @@ impl Lowerer<'_> {
         let items: Arc<[i64]> = if reached < items.len() { items[..reached].into() } else { items.clone() };
         let range = Range::spanning(items.iter().copied().chain([0]));
         let at = self
-            .position(at, if reached < SHORT_TABLE || self.width_of(at) == Width::I8 { Width::I8 } else { Width::I32 });
+            .position(at, if reached < QUICK_TABLE || self.width_of(at) == Width::I8 { Width::I8 } else { Width::I32 });
         Value::column(self.emit(Action::Lookup(items), Width::of(range), &[at], self.running), range)
     }
 
@@ -243,5 +241,5 @@ impl Lowerer<'_> {
 }
 
 pub fn is_small(value: Value) -> bool {
-    Range::new(0, SHORT_TABLE as i64 - 1).covers(value.range())
+    Range::new(0, QUICK_TABLE as i64 - 1).covers(value.range())
 }

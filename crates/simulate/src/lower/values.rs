@@ -5,6 +5,9 @@ use oddsmith_program::{Binary, Expr, Kind, Operand, Range, Slot};
 use super::Lowerer;
 use crate::code::{Action, Arith, Holds, Op, Overflow, Reg, RegInfo, Width};
 
+/// Stands in the expression of an [`Action::Scalar`], whose operands are registers.
+pub const UNUSED: Operand = Operand::Const(0);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {
     Constant(i64),
@@ -62,8 +65,17 @@ pub fn overlap(a: Range, b: Range) -> Range {
 
 impl Lowerer<'_> {
     pub(super) fn reg(&mut self, width: Width, holds: Holds) -> Reg {
-        self.code.regs.push(RegInfo { width, holds });
+        self.code.regs.push(RegInfo { width, holds, is_uniform: false });
         Reg(self.code.regs.len() - 1)
+    }
+
+    pub(super) fn uniform_reg(&mut self, width: Width, holds: Holds) -> Reg {
+        self.code.regs.push(RegInfo { width, holds, is_uniform: true });
+        Reg(self.code.regs.len() - 1)
+    }
+
+    pub(super) fn scalar(&mut self, expr: Expr, out: Reg, operands: &[Reg], overflow: Option<Overflow>) {
+        self.code.ops.push(Op::new(Action::Scalar(expr, overflow), Some(out), operands, Reg::ALL));
     }
 
     pub(super) fn width(&self, reg: Reg) -> Width {
@@ -81,7 +93,7 @@ impl Lowerer<'_> {
     pub(super) fn constant(&mut self, value: i64, width: Width) -> Reg {
         let next = Reg(self.code.regs.len());
         let reg = *self.constants.entry((value, width)).or_insert(next);
-        if reg == next { self.reg(width, Holds::Constant(value)) } else { reg }
+        if reg == next { self.uniform_reg(width, Holds::Constant(value)) } else { reg }
     }
 
     pub(super) fn emit(&mut self, action: Action, width: Width, operands: &[Reg], mask: Reg) -> Reg {
@@ -107,13 +119,18 @@ impl Lowerer<'_> {
         match value {
             Value::Constant(value) => self.constant(value, width),
             Value::Column { reg, .. } if self.width(reg) == width => reg,
+            Value::Column { reg, .. } | Value::Bits { reg, flip: false } if self.code.regs[reg.0].is_uniform => {
+                let out = self.uniform_reg(width, Holds::Temporary);
+                self.scalar(Expr::Copy(UNUSED), out, &[reg], None);
+                out
+            }
             Value::Column { reg, .. } => self.emit(Action::Convert(None), width, &[reg], Reg::ALL),
             Value::Bits { .. } => self.blend(value, Value::Constant(1), Value::Constant(0), width),
         }
     }
 
     /// `value` as a column of `width`, which is a guess at what `slot` needs.
-    pub(super) fn squeezed(&mut self, value: Value, width: Width, slot: Slot) -> Reg {
+    pub(super) fn narrow_checked(&mut self, value: Value, width: Width, slot: Slot) -> Reg {
         if width.range().covers(value.range()) {
             return self.fitted(value, width);
         }
@@ -160,7 +177,7 @@ impl Lowerer<'_> {
     }
 
     /// A new mask: the running lanes for which `test` holds.
-    pub(super) fn narrowed(&mut self, test: Value) -> Reg {
+    pub(super) fn submask(&mut self, test: Value) -> Reg {
         let ((test, flip), mask) = (self.bits(test), self.reg(Width::Bit, Holds::Variable));
         self.code.ops.push(Op::new(Action::And([false, flip, false]), Some(mask), &[self.running, test], Reg::ALL));
         mask
@@ -188,7 +205,7 @@ impl Lowerer<'_> {
         if info.kind == Kind::Real {
             Width::I64
         } else {
-            self.lessons.width(slot).max(at_least).min(Width::of(info.range))
+            self.learned.width(slot).max(at_least).min(Width::of(info.range))
         }
     }
 
@@ -196,23 +213,26 @@ impl Lowerer<'_> {
         if let Kind::Array { len, .. } = self.program.slot(slot).kind {
             return self.assign_array(slot, len, expr, masked);
         }
+        if self.analysis.is_uniform(slot.into()) {
+            return self.assign_uniform(slot, expr);
+        }
         if let Some((test, change)) = self.conditional(slot, expr) {
-            let narrowed = self.narrowed(test);
-            let outer = std::mem::replace(&mut self.running, narrowed);
+            let submask = self.submask(test);
+            let outer = std::mem::replace(&mut self.running, submask);
             self.assign(slot, &change, true);
             self.running = outer;
             return;
         }
-        let mut link = self.link(expr);
+        let mut link = self.link(slot, expr);
         let value = link.as_mut().and_then(|link| self.looked_up(slot, link));
         let value = value.unwrap_or_else(|| self.evaluate(slot, expr)).within(self.program.slot(slot).range);
-        if masked || !self.lasts(value) || self.survey.slots[slot.index()].writes > 1 {
+        if masked || !self.lasts(value) || self.analysis.slots[slot.index()].writes > 1 {
             return self.write(slot, value, if masked { self.running } else { Reg::ALL });
         }
         let value = match value {
             // What several operations read is worth making as narrow as it can be.
             Value::Column { reg, range }
-                if Width::of(range) < self.width(reg) && self.survey.slots[slot.index()].reads > 1 =>
+                if Width::of(range) < self.width(reg) && self.analysis.slots[slot.index()].reads > 1 =>
             {
                 Value::column(self.fitted(value, Width::of(range)), range)
             }
@@ -229,8 +249,34 @@ impl Lowerer<'_> {
         }
     }
 
+    fn assign_uniform(&mut self, slot: Slot, expr: &Expr) {
+        let (range, is_variable) = (self.program.slot(slot).range, self.analysis.slots[slot.index()].writes > 1);
+        let mut words = Vec::new();
+        expr.reads(&mut |operand| words.push(self.read(operand)));
+        let operands: Vec<Reg> = words.iter().map(|&word| self.stored(word)).collect();
+        let out = match self.values[slot.index()] {
+            Some(Value::Column { reg, .. } | Value::Bits { reg, .. }) => reg,
+            _ => {
+                // A wide operand mostly makes a wide result, and it saves a restart to take that for granted.
+                let least = match *expr {
+                    Expr::Table(ref items, _) => Width::of(Range::spanning(items.iter().copied())),
+                    _ => words.iter().map(|&word| self.width_of(word)).fold(Width::I8, Width::max),
+                };
+                let width = if Range::TRUTH.covers(range) { Width::Bit } else { self.guess(slot, least) };
+                self.uniform_reg(width, if is_variable { Holds::Variable } else { Holds::Temporary })
+            }
+        };
+        let width = self.width(out);
+        let overflow = (!width.range().covers(range)).then_some(Overflow::Slot(slot, width));
+        self.scalar(expr.clone(), out, &operands, overflow);
+        self.chains.forget(|base| base == out);
+        let value =
+            if width == Width::Bit { Value::bits(out) } else { Value::column(out, overlap(range, width.range())) };
+        self.values[slot.index()] = Some(value);
+    }
+
     /// Whether no later write changes `value`.
-    fn lasts(&self, value: Value) -> bool {
+    pub(super) fn lasts(&self, value: Value) -> bool {
         match value {
             Value::Constant(_) => true,
             Value::Column { reg, .. } | Value::Bits { reg, .. } => self.code.regs[reg.0].holds == Holds::Temporary,
@@ -268,7 +314,7 @@ impl Lowerer<'_> {
                 ((value, flip), _) => Op::new(Action::Blend([flip, false]), Some(reg), &[value, reg], mask),
             },
             Value::Column { reg, .. } => {
-                let value = self.squeezed(value, self.width(reg), slot);
+                let value = self.narrow_checked(value, self.width(reg), slot);
                 self.chains.forget(|base| base == reg);
                 let kept = if mask == Reg::ALL { Reg::ALL } else { reg };
                 Op::new(Action::Arith(Arith::Copy, None), Some(reg), &[value, Reg::ALL, kept], mask)

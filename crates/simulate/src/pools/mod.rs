@@ -2,6 +2,7 @@
 //! what is asked of them.
 
 mod builder;
+mod choice;
 mod dice;
 mod faces;
 mod form;
@@ -14,7 +15,8 @@ use std::borrow::Cow;
 use oddsmith_program::{Block, Expr, Kind, Label, Operand, Program, Range, Slot, Stmt, visit};
 
 use self::builder::Builder;
-use self::form::{Form, Forms, Pool, most_dice};
+use self::choice::{Forms, most_dice};
+use self::form::{Form, Pool};
 
 /// A Program without pools. The labels and slots that it has gained are the engine's own.
 pub struct Source<'a> {

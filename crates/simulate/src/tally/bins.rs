@@ -17,7 +17,7 @@ pub fn ordered(word: i64) -> i64 {
 
 /// Round reals differ only in their highest bits, which a quick hash loses. This folds them down, or back up.
 #[inline]
-pub fn stirred(word: i64) -> i64 {
+pub fn mix_bits(word: i64) -> i64 {
     word ^ (word as u64 >> 32) as i64
 }
 
@@ -27,7 +27,7 @@ pub struct Bins {
     /// The most that are kept.
     pub limit: usize,
     pub dropped_bits: u32,
-    /// By stirred bin.
+    /// By bin, with its bits mixed.
     counts: FxHashMap<i64, u64>,
     /// The least and the most key, with all their bits. Reals are not tidied here.
     pub ends: (i64, i64),
@@ -49,7 +49,7 @@ impl Bins {
         if self.real && key.wrapping_sub(TIDY_STEPS) >> bits != key.wrapping_add(TIDY_STEPS) >> bits {
             key = ordered(from_real(tidy(to_real(word))));
         }
-        *self.counts.entry(stirred(key >> bits)).or_default() += times;
+        *self.counts.entry(mix_bits(key >> bits)).or_default() += times;
         if self.counts.len() > self.limit {
             self.rebin(self.sorted(), bits);
         }
@@ -62,7 +62,8 @@ impl Bins {
         }
         #[expect(clippy::iter_over_hash_type, reason = "counts add up alike in any order")]
         for (&bin, &times) in &other.counts {
-            *self.counts.entry(stirred(stirred(bin) >> (self.dropped_bits - other.dropped_bits))).or_default() += times;
+            *self.counts.entry(mix_bits(mix_bits(bin) >> (self.dropped_bits - other.dropped_bits))).or_default() +=
+                times;
         }
         if self.counts.len() > self.limit {
             self.rebin(self.sorted(), self.dropped_bits);
@@ -71,7 +72,7 @@ impl Bins {
 
     /// Each bin and its count, in rising order.
     pub fn sorted(&self) -> Vec<(i64, u64)> {
-        let mut bins: Vec<(i64, u64)> = self.counts.iter().map(|(&bin, &times)| (stirred(bin), times)).collect();
+        let mut bins: Vec<(i64, u64)> = self.counts.iter().map(|(&bin, &times)| (mix_bits(bin), times)).collect();
         bins.sort_unstable();
         bins
     }
@@ -82,7 +83,7 @@ impl Bins {
         let distinct = |by: u32| 1 + sorted.windows(2).filter(|pair| pair[0].0 >> by != pair[1].0 >> by).count();
         let by = (bits - self.dropped_bits..63).find(|&by| distinct(by) <= self.limit).unwrap_or(63);
         self.counts.clear();
-        sorted.into_iter().for_each(|(bin, times)| *self.counts.entry(stirred(bin >> by)).or_default() += times);
+        sorted.into_iter().for_each(|(bin, times)| *self.counts.entry(mix_bits(bin >> by)).or_default() += times);
         self.dropped_bits += by;
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use oddsmith_program::{Distribution, Format, GroupSums, Metric, Outcome, Program, tidy, to_real};
 
-use super::{Bins, Counts, MOST_WINDOWS, Member, Moments, Tally, ordered};
+use super::bins::{Bins, ordered};
+use super::counts::{Counts, MOST_WINDOWS, Member, Tally};
+use super::moments::Moments;
 
 pub struct Totals<'a> {
     program: &'a Program,

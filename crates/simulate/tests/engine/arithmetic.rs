@@ -162,3 +162,30 @@ fn an_overflow_is_seen_where_only_a_test_of_its_size_reads_the_sum() {
     sketch.check(is_large, Range::TRUE, kept);
     assert_eq!(sketch.try_run(100), Ok(vec![]));
 }
+
+/// The sum is the same in every trial, and outgrows one width after another.
+#[test]
+fn a_value_that_all_trials_share_does_not_wrap() {
+    let mut sketch = Sketch::default();
+    let sum = sketch.variable(Const(1));
+    sketch.repeat(Some(Const(40)), |sketch, _| sketch.raise(sum, sum));
+    let face = sketch.pick(1..=2);
+    let total = sketch.binary(Binary::Add, sum, face);
+    sketch.record(total);
+    let found = &sketch.run(1_000)[0];
+    assert_eq!([found.min, found.max], [1.0, 2.0].map(|face| 2f64.powi(40) + face));
+}
+
+#[test]
+fn a_product_of_bytes_is_right_up_to_their_ends_and_past_them() {
+    for factors in [[-15, -1, 15], [-16, 0, 1], [0, 1, 16], [-128, 1, 127]] {
+        let mut sketch = Sketch::default();
+        let (a, b) = (sketch.pick(factors), sketch.pick([-8, 1, 8]));
+        let (wide_a, wide_b) = (sketch.variable(a), sketch.variable(b));
+        let product = sketch.binary(Binary::Mul, wide_a, wide_b);
+        sketch.record_under(&[a, b], product);
+        for found in sketch.run(5_000) {
+            assert_eq!([found.min, found.max], [(found.keys[0] * found.keys[1]) as f64; 2]);
+        }
+    }
+}

@@ -7,6 +7,7 @@ macro_rules! tests {
         mod arithmetic;
         mod control;
         mod draws;
+        mod paging;
         mod pools;
         mod runs;
         mod sketch;

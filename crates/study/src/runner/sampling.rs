@@ -10,8 +10,9 @@ use crate::Result;
 
 /// An estimate is seldom out by more than this factor, and another form of a Program is seldom so much quicker.
 const DOUBT: f64 = 4.0;
-/// A run is worth a form of its own, and a block of trials to try it, if it takes so many times as long as compiling.
-const LONG: f64 = 12.0;
+/// A run is worth a form for lock-step, and a block of trials to try it, if it takes so many times as long as compiling
+/// that form would. Trying takes about four times as long as compiling.
+const LONG: f64 = 10.0;
 
 pub struct Sampled {
     pub outline: Outline,
@@ -62,26 +63,37 @@ impl Ready {
 impl Sampler<'_> {
     /// `estimate` is that of the usual form.
     fn quickest(&self, estimate: &Estimate) -> Result<Sampled> {
-        let (trials, compiling) = (self.plan.trials, estimate.compiling());
-        let lock_step = estimate.lock_step(trials);
-        if lock_step < 2.0 * compiling || DOUBT * lock_step < estimate.compiled(trials) {
-            let reformed = (lock_step > LONG * compiling).then(|| self.reformed(Form::LockStep)).flatten();
-            return Ok(reformed.as_ref().unwrap_or(self.usual).in_lock_step(self.plan));
+        let trials = self.plan.trials;
+        let (lock_step, compiled) = (estimate.lock_step(trials), estimate.compiled(trials));
+        if lock_step.min(compiled) > LONG * estimate.compiling_inlined() {
+            return self.long_run(estimate);
+        }
+        if lock_step < 2.0 * estimate.compiling() || DOUBT * lock_step < compiled {
+            return Ok(self.usual.in_lock_step(self.plan));
         }
         let scalar = self.reformed(Form::Scalar { guesses: true });
         let scalar = scalar.as_ref().unwrap_or(self.usual);
-        let compiled = Estimate::new(&scalar.program, trials as f64).map_or(compiling, |it| it.compiled(trials));
-        if compiled > LONG * compiling && lock_step < DOUBT * compiled {
-            let reformed = self.reformed(Form::LockStep);
-            let ready = reformed.as_ref().unwrap_or(self.usual);
-            if let Some(found) = oddsmith_simulate::simulate_within(&ready.program, self.plan, compiled / trials as f64)
-            {
-                return Ok(ready.gave(found));
-            }
-        } else if lock_step <= compiled {
-            return Ok(self.usual.in_lock_step(self.plan));
+        match Estimate::new(&scalar.program, trials as f64).map_or(estimate.compiling(), |it| it.compiled(trials)) {
+            compiled if compiled < lock_step => self.compiled(scalar),
+            _ => Ok(self.usual.in_lock_step(self.plan)),
         }
-        self.compiled(scalar)
+    }
+
+    /// In lock-step, unless a block of trials shows that to be slower.
+    fn long_run(&self, of_usual: &Estimate) -> Result<Sampled> {
+        let (trials, reformed) = (self.plan.trials, self.reformed(Form::LockStep));
+        let ready = reformed.as_ref().unwrap_or(self.usual);
+        if !ready.program.routines.is_empty() {
+            return self.compiled(self.reformed(Form::Scalar { guesses: true }).as_ref().unwrap_or(ready));
+        }
+        let estimate = reformed.as_ref().and_then(|ready| Estimate::new(&ready.program, trials as f64));
+        let compiled = estimate.as_ref().unwrap_or(of_usual).compiled(trials);
+        if let Some(found) = oddsmith_simulate::simulate_within(&ready.program, self.plan, compiled / trials as f64) {
+            return Ok(ready.gave(found));
+        }
+        // Routines are not optimised, and the run is long enough to pay for doing without them.
+        let scalar = self.usual.program.routines.is_empty().then(|| self.reformed(Form::Scalar { guesses: true }));
+        self.compiled(scalar.flatten().as_ref().unwrap_or(ready))
     }
 
     fn compiled(&self, ready: &Ready) -> Result<Sampled> {

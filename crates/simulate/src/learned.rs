@@ -5,19 +5,20 @@
 use oddsmith_program::{Expr, Interpreter, Operand, Program, Range, Slot, Stmt};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::Analysis;
 use crate::code::{Overflow, Width};
 use crate::kernel::Halt;
-use crate::survey::Survey;
 
 /// Once so many slots have outgrown a width, all others start with it, which bounds the restarts.
 const MANY_SLOTS: usize = 24;
+/// Most lists in a game are shorter than this most of the time.
 const FEWEST_ROWS: usize = 4;
 /// After so many restarts, a few interpreted trials are a quicker way to learn the rest.
 const WATCHED_AFTER: [u64; 2] = [2, 8];
 /// For each restart so far: the trials, and the steps for each statement of the Program.
 const WATCHED: [u64; 2] = [16, 25];
 
-pub struct Lessons {
+pub struct LearnedSizes {
     widths: Vec<Width>,
     floor: Width,
     /// How many slots have outgrown each width.
@@ -28,7 +29,7 @@ pub struct Lessons {
     pub counts_rounds: bool,
 }
 
-impl Lessons {
+impl LearnedSizes {
     pub fn new(slots: usize) -> Self {
         let (widths, rows) = (vec![Width::I8; slots], FxHashMap::default());
         Self { widths, floor: Width::I8, outgrown: [0; 5], rows, restarts: 0, counts_rounds: false }
@@ -49,7 +50,7 @@ impl Lessons {
     }
 
     /// Whether `halt` was news.
-    pub fn learn(&mut self, halt: &Halt, program: &Program, survey: &Survey) -> bool {
+    pub fn learn(&mut self, halt: &Halt, program: &Program, analysis: &Analysis) -> bool {
         match *halt {
             Halt::Overflow(Overflow::Slot(slot, width)) if self.exact_width(slot) <= width => {
                 self.widths[slot.index()] = width.wider();
@@ -64,26 +65,26 @@ impl Lessons {
         }
         self.restarts += 1;
         if WATCHED_AFTER.contains(&self.restarts) {
-            self.watch(program, survey);
+            self.watch(program, analysis);
         }
         true
     }
 
-    /// With some to spare.
+    /// With as many to spare: a restart costs much, and rows that no trial reaches cost little.
     fn allow_row(&mut self, len: usize, row: usize) {
-        let rows = self.rows(len).max(row + row / 2 + 1);
+        let rows = self.rows(len).max(2 * row + 1);
         self.rows.insert(len, rows);
     }
 
-    fn watch(&mut self, program: &Program, survey: &Survey) {
+    fn watch(&mut self, program: &Program, analysis: &Analysis) {
         let mut seen = vec![Range::only(0); program.slots.len()];
         let [trials, steps] = WATCHED.map(|each| each * self.restarts);
-        Interpreter::new(program).sample(trials, steps * survey.stmts.len() as u64, |stmt, words| {
+        Interpreter::new(program).sample(trials, steps * analysis.stmts.len() as u64, |stmt, words| {
             let read = |operand: Operand| operand.slot().map_or(program.range(operand).low, |slot| words[slot.index()]);
             let mut note = |slot: Slot, word: i64| seen[slot.index()] = seen[slot.index()].union(Range::only(word));
             stmt.reads(&mut |operand| operand.slot().into_iter().for_each(|slot| note(slot, read(operand))));
             if let &Stmt::Let(array, Expr::Store { at, value, .. } | Expr::Adjust { at, by: value, .. }) = stmt {
-                note(survey.slots[array.index()].family, read(value));
+                note(analysis.slots[array.index()].family, read(value));
                 let len = program.slot(array).kind.rows();
                 self.allow_row(len, (read(at).max(0) as usize).min(len));
             }
