@@ -16,7 +16,11 @@ use crate::model::Model;
 /// A setting that no edit stands for stays a setting.
 pub fn write_settings(project: &Project) -> Project {
     let Some((_, wanted)) = params(project) else { return project.clone() };
-    project.settings.iter().fold(project.clone(), |done, setting| written_in(&done, setting, &wanted).unwrap_or(done))
+    let write = |done: Project, name: &String| {
+        let setting = done.settings.iter().find(|setting| setting.name == *name);
+        setting.and_then(|setting| written_in(&done, setting, &wanted)).unwrap_or(done)
+    };
+    project.settings.iter().map(|setting| &setting.name).fold(project.clone(), write)
 }
 
 /// Without the settings, and with them.

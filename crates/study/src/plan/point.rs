@@ -26,13 +26,10 @@ pub struct Nudge {
 
 impl Point {
     pub fn with(&self, param: &Param, value: &Constant) -> Self {
-        self.clone().and(param, value)
-    }
-
-    pub fn and(mut self, param: &Param, value: &Constant) -> Self {
-        self.forced.retain(|(forced, _)| forced != param);
-        self.settings.push((param.clone(), value.clone()));
-        self
+        let mut point = self.clone();
+        point.forced.retain(|(forced, _)| forced != param);
+        point.settings.push((param.clone(), value.clone()));
+        point
     }
 
     pub fn forcing(&self, settings: Vec<Setting>) -> Self {
@@ -69,6 +66,12 @@ impl<'s> Plan<'s> {
             own.push((param.clone(), value));
         }
         bind(&own)
+    }
+
+    /// The point at which a sweep or a balance has `value` for a param that is not [settled](Plan::is_settled).
+    pub fn varied(&self, from: &Point, param: &Param, value: &Constant) -> Point {
+        let point = from.with(param, value);
+        if self.is_fixed(param) { point.forcing(vec![(param.clone(), value.clone())]) } else { point }
     }
 
     /// Whether each param is within its range there, which may follow another param.

@@ -33,9 +33,9 @@ impl SweepGrid {
 
     /// `place` has a position on each axis.
     pub fn point(&self, plan: &Plan, from: &Point, place: &[usize]) -> Point {
-        self.axes.iter().zip(place).fold(from.clone(), |point, ((param, values), &at)| {
-            let point = point.and(param, &values[at]);
-            if plan.is_fixed(param) { point.forcing(vec![(param.clone(), values[at].clone())]) } else { point }
-        })
+        self.axes
+            .iter()
+            .zip(place)
+            .fold(from.clone(), |point, ((param, values), &at)| plan.varied(&point, param, &values[at]))
     }
 }

@@ -128,7 +128,7 @@ fn measure(evaluator: Evaluator, asked: Asked, values: Vec<&Constant>) -> Result
     let Asked { from, param, goal } = asked;
     let has_generator = goal.sides.iter().any(|side| evaluator.runner.plan.needs(side).generator);
     evaluator.each(&values, has_generator, |&value| {
-        let point = from.with(param, value);
+        let point = evaluator.runner.plan.varied(from, param, value);
         let sides =
             evaluator.if_allowed(&point, |reader| Ok((reader.read(&goal.sides[0])?, reader.read(&goal.sides[1])?)))?;
         Ok(sides.and_then(|(left, right)| {

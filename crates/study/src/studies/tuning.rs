@@ -10,7 +10,7 @@ use crate::Result;
 use crate::explore::{Axis, Fitness, Place};
 use crate::figure::staged::{self, Judged, MOST_RUNS};
 use crate::figure::{Evaluator, Reader, Reading, Unit, holds};
-use crate::plan::{Point, Ticks, number, params_once_each, shown};
+use crate::plan::{Plan, Point, Ticks, number, params_once_each, shown};
 use crate::runner::Search;
 use crate::statistics::Uncertain;
 
@@ -21,6 +21,7 @@ const UNMET: f64 = 1e6;
 const SPARE: f64 = 1e-12;
 
 struct Tuner<'a> {
+    plan: &'a Plan<'a>,
     from: &'a Point,
     dials: Vec<(Param, Ticks)>,
     goals: &'a [Goal],
@@ -40,7 +41,7 @@ pub fn answer(evaluator: Evaluator, from: &Point, question: &study::Balance, des
                 dials.push((param, ticks));
             }
         }
-        Ok((Tuner { from, dials, goals: &question.goals }, axes, start))
+        Ok((Tuner { plan, from, dials, goals: &question.goals }, axes, start))
     })?;
     let found = staged::search(evaluator, &axes, start, |round, places| tuner.judge(round, places))?;
     let (mut nearest, mut units) = (Vec::new(), vec![Unit::Unknown; tuner.goals.len()]);
@@ -75,7 +76,7 @@ impl Tuner<'_> {
         self.dials
             .iter()
             .zip(place)
-            .fold(self.from.clone(), |point, ((param, ticks), &at)| point.and(param, &ticks.at(at)))
+            .fold(self.from.clone(), |point, ((param, ticks), &at)| self.plan.varied(&point, param, &ticks.at(at)))
     }
 
     fn sides(&self, reader: &Reader) -> Result<Vec<[Reading; 2]>> {

@@ -46,7 +46,7 @@ function Status() {
       ? "Out of date"
       : "No figures yet";
   return (
-    <div id="status" data-state={now.state} data-fresh={isFresh}>
+    <div id="status" data-state={now.state} data-fresh={isFresh} data-revision={layer?.revision}>
       <Menu id="method" label={now.state === "stopped" ? `Stopped. ${figures}` : figures}>
         <MethodForm />
       </Menu>
