@@ -135,9 +135,9 @@ impl Chart {
             (Shape::Lines(_), Shape::Lines(_)) if now.down.param == was.down.param => (was.down.clone(), "Dashes"),
             (Shape::Columns { .. }, Shape::Columns { .. }) if now.down.values == was.down.values => {
                 let note = match [WIDE, NARROW].map(|room| columns::are_bars(self, room - 2.0)) {
-                    [true, true] => "Pale bars",
+                    [true, true] => "Faint bars",
                     [false, false] => "Dashes",
-                    _ => "Pale bars, or dashes,",
+                    _ => "Faint bars, or dashes,",
                 };
                 (was.down.clone(), note)
             }

@@ -17,7 +17,8 @@ const REST_MS = 250;
 /** A quick look that has been overtaken for so long is given up, and the figures are marked as out of date. */
 const PATIENCE_MS = 500;
 
-export type Activity = { state: "rough" | "done" | "stopped" | "failed" } | { state: "final"; done: number };
+/** `done` is how far along the run in hand is, if that is known. */
+export type Activity = { state: "rough" | "final" | "done" | "stopped" | "failed"; done?: number };
 
 export const activity = signal<Activity>({ state: "rough" });
 export const controls = signal<Control[]>([]);
@@ -43,8 +44,8 @@ async function run(lane: Lane, stage: Stage, grade: Grade): Promise<Found | null
     });
   const hear = (news: News) => {
     if (news.kind === "partial") show(news.found, Grade.Partial, false);
-    else if (news.kind === "progress" && grade === Grade.Final) activity.value = { state: "final", done: news.done };
-    else if (news.kind === "checked" && lane === quick) ({ controls: controls.value, hasStudies } = news);
+    else if (news.kind === "progress") activity.value = { ...activity.value, done: news.done };
+    else if (lane === quick) ({ controls: controls.value, hasStudies } = news);
   };
   const { found, mistakes } = await lane.ask("run", { ...asked, stage }, hear).catch((error: Error) => {
     if (error instanceof Stopped) throw error;
@@ -63,7 +64,10 @@ async function run(lane: Lane, stage: Stage, grade: Grade): Promise<Found | null
 }
 
 async function look() {
-  if (isLooking) return void (isOvertaken = true);
+  if (isLooking) {
+    isOvertaken = true;
+    return wait(PATIENCE_MS);
+  }
   [isLooking, isOvertaken] = [true, false];
   const [began, looked] = [performance.now(), revision.value];
   const found = await run(quick, { draft: QUICK_TRIALS[pace] ?? 1000, studies: false }, Grade.Quick).catch(() => null);
@@ -94,6 +98,10 @@ function later(next: () => void, delay: number) {
   timers.start = window.setTimeout(next, delay);
 }
 
+function wait(patience: number) {
+  timers.patience ||= window.setTimeout(losePatience, patience);
+}
+
 function forbear() {
   clearTimeout(timers.patience);
   timers.patience = 0;
@@ -113,7 +121,7 @@ export function start(delay = 0) {
     revision.value++;
     activity.value = { state: "rough" };
   });
-  timers.patience ||= window.setTimeout(losePatience, delay + PATIENCE_MS);
+  wait(delay + PATIENCE_MS);
   if (delay) later(() => void look(), delay);
   else void look();
 }

@@ -52,11 +52,7 @@ function Status() {
       </Menu>
       {isBusy && (
         <span class="busy">
-          {now.state === "final" ? (
-            <progress aria-label="Progress" value={now.done} />
-          ) : (
-            <progress aria-label="Working" />
-          )}
+          <progress key={now.done === undefined} aria-label="Progress" value={now.done} />
           <button id="stop" class="link" onClick={stop}>
             Stop
           </button>

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { activity, verdict } from "../figures/runs";
+import { verdict } from "../figures/runs";
 import { freshFrom, type Layer, type Placed, sections, top, whole } from "../figures/shown";
 import { opening } from "../work/current";
 import { equip, press } from "./exhibits";
@@ -12,7 +12,7 @@ export function Results() {
   const [layer, studied] = [top.value, whole.value];
   const scroller = useRef<HTMLDivElement>(null);
   useEffect(() => scroller.current?.scrollTo(0, 0), [opening.value]);
-  const mistake = activity.value.state === "failed" ? verdict.value?.mistakes[0] : undefined;
+  const mistake = verdict.value?.mistakes.find(({ isWarning }) => !isWarning);
   const [open, folded] = [false, true].map((isFolded) => sections.value.filter((it) => it.isFolded === isFolded));
   return (
     <div id="report" ref={scroller} tabIndex={-1} onClick={showBacking}>
