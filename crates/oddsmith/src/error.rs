@@ -12,7 +12,6 @@ pub struct Error {
     /// Their spans point into `sources`.
     pub diagnostics: Vec<Diagnostic>,
     pub sources: Sources,
-    styled: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +27,7 @@ pub enum Cause {
 impl Error {
     /// A mistake that has no place in a scenario.
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self::render(Cause::Mistake, &[Diagnostic::unplaced(message).help(help)], &Sources::default())
+        Self::of(Cause::Mistake, &[Diagnostic::unplaced(message).help(help)], &Sources::default())
     }
 
     pub(crate) fn from_study(error: &oddsmith_study::Error, sources: &Sources) -> Self {
@@ -37,34 +36,32 @@ impl Error {
             oddsmith_study::Error::Assert(_) => Cause::Assert,
             oddsmith_study::Error::Mistake(_) => Cause::Mistake,
         };
-        Self::render(
-            cause,
-            &[error.diagnostic().cloned().unwrap_or_else(|| Diagnostic::unplaced("interrupted"))],
-            sources,
-        )
+        Self::of(cause, &[error.diagnostic().cloned().unwrap_or_else(|| Diagnostic::unplaced("interrupted"))], sources)
     }
 
-    fn render(cause: Cause, diagnostics: &[Diagnostic], sources: &Sources) -> Self {
-        let messages: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.render(sources, true)).collect();
-        Self { cause, diagnostics: diagnostics.into(), sources: sources.clone(), styled: messages.join("\n\n") }
+    fn of(cause: Cause, diagnostics: &[Diagnostic], sources: &Sources) -> Self {
+        Self { cause, diagnostics: diagnostics.into(), sources: sources.clone() }
     }
 
     /// The messages with their colours for a terminal.
-    pub fn styled(&self) -> &str {
-        &self.styled
+    pub fn styled(&self) -> String {
+        self.render(true)
+    }
+
+    fn render(&self, styled: bool) -> String {
+        self.diagnostics.iter().map(|it| it.render(&self.sources, styled)).collect::<Vec<_>>().join("\n\n")
     }
 }
 
 impl From<Rejected> for Error {
     fn from(rejected: Rejected) -> Self {
-        Self::render(Cause::Mistake, &rejected.errors, &rejected.sources)
+        Self::of(Cause::Mistake, &rejected.errors, &rejected.sources)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let messages: Vec<_> = self.diagnostics.iter().map(|it| it.render(&self.sources, false)).collect();
-        f.write_str(&messages.join("\n\n"))
+        f.write_str(&self.render(false))
     }
 }
 

@@ -56,7 +56,7 @@ impl LivePage {
 
     fn until_the_end(self, farewells: &mut Farewells) -> Self {
         let page = self.clone();
-        let farewell = move || page.make_plain().unwrap_or_else(|error| print::aside(error.styled()));
+        let farewell = move || page.make_plain().unwrap_or_else(|error| print::aside(&error.styled()));
         farewells.insert(self.folder.path.clone(), Box::new(farewell));
         self
     }

@@ -54,14 +54,14 @@ pub fn watch(args: &Run) -> Result<Status, Error> {
             match job.finish(&done).map(|page| page.or_else(with_mistake)) {
                 Ok(Some(page)) if std::mem::take(&mut to_open) => run::open(&page),
                 Ok(_) => {}
-                Err(error) => print::aside(error.styled()),
+                Err(error) => print::aside(&error.styled()),
             }
             print::aside("Watching for changes. Ctrl-C stops.");
         }
         changed = lookout.wait();
         match paths::scenarios(&args.paths) {
             Ok(now) => scenarios = now,
-            Err(error) => print::aside(error.styled()),
+            Err(error) => print::aside(&error.styled()),
         }
     }
 }
@@ -88,7 +88,7 @@ fn refresh(args: &Run, job: &Job, found: &Found, known: &mut Known, lookout: &mu
         Err(error) => {
             known.page = known.page.take().or_else(|| job.page_for_mistake(found));
             known.page.iter().for_each(|page| page.show_mistake(&error));
-            print::aside(error.styled());
+            print::aside(&error.styled());
         }
     }
 }

@@ -10,12 +10,11 @@ import { Prose, sentence } from "./Mistakes";
 
 export function Results() {
   const [layer, studied] = [top.value, whole.value];
-  const scroller = useRef<HTMLDivElement>(null);
-  useEffect(() => scroller.current?.scrollTo(0, 0), [opening.value]);
+  useEffect(() => document.querySelectorAll("#results, #report").forEach((it) => it.scrollTo(0, 0)), [opening.value]);
   const mistake = verdict.value?.mistakes.find(({ isWarning }) => !isWarning);
   const [open, folded] = [false, true].map((isFolded) => sections.value.filter((it) => it.isFolded === isFolded));
   return (
-    <div id="report" ref={scroller} tabIndex={-1} onClick={showBacking}>
+    <div id="report" tabIndex={-1} onClick={showBacking}>
       {mistake && (
         <div id="out-of-date">
           <button onClick={() => reveal(mistake)}>
