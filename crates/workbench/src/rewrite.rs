@@ -74,7 +74,8 @@ fn spellings(setting: &Setting, was: &Constant, now: &Constant) -> Vec<String> {
                 [Some(swapped.clone()), Some(prefix.clone() + &swapped), written(now).map(|it| prefix + &it), row];
             all.into_iter().flatten().chain([setting.value.clone()]).collect()
         }
-        _ => vec![setting.value.clone()],
+        // `--set` takes a label without its quotes.
+        _ => [setting.value.clone()].into_iter().chain(written(now)).collect(),
     }
 }
 

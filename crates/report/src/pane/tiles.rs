@@ -55,7 +55,7 @@ pub fn all(results: &Results, pinned: Option<&Results>) -> Vec<Piece> {
         let first = &variants[0];
         let worded = Headline { label: first.label.as_ref().map(|it| Words(&shown).value(it)), ..first.clone() };
         let title = text::capital(&worded.title(&Words(&shown).figure(&first.name)));
-        let is_average = first.aspect == Some(Aspect::Mean) && first.unit == Unit::Number;
+        let is_average = variants.iter().all(|it| it.aspect == Some(Aspect::Mean) && it.unit == Unit::Number);
         let title = text::plain(&title);
         let lines = variants.iter().take(MOST_VARIANTS).map(line).collect();
         let tile = Tile { title: title.clone(), is_average, lines, more: variants.len().saturating_sub(MOST_VARIANTS) };
