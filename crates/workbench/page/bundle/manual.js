@@ -32,7 +32,10 @@ function page(name) {
         return `<h${depth} data-heading="${anchorOf(text)}">${this.parser.parseInline(tokens)}</h${depth}>`;
       },
       code(token) {
-        const offer = token.lang === "odds" && canBeTried(token.text) ? "<button data-try>Try it</button>" : "";
+        const offer =
+          /^odds( \S+\.odds)?$/.test(token.lang ?? "") && canBeTried(token.text)
+            ? "<button data-try>Try it</button>"
+            : "";
         return new Renderer().code(token) + offer;
       },
       link({ href, tokens }) {

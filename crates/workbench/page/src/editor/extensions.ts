@@ -45,6 +45,6 @@ function scenario(language: Language, path: string): Extension {
 }
 
 export function extensions(language: Language, path: string): Extension {
-  const isTable = /\.[ct]sv$/i.test(path);
+  const isTable = /\.(csv|tsv|txt)$/i.test(path);
   return [isTable ? [] : scenario(language, path), anyText, EditorView.contentAttributes.of({ "aria-label": path })];
 }

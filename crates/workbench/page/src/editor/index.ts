@@ -8,7 +8,6 @@ import type { Language, Mistake } from "./language";
 import { underline, type Verdict } from "./mistakes";
 
 export type { Language, Mistake };
-export { prose } from "./prose";
 
 const fromOutside = Annotation.define<true>();
 
@@ -25,7 +24,7 @@ export class Editor {
     private readonly language: Language,
     private readonly onChange: (path: string, text: string) => void,
   ) {
-    this.view = new EditorView({ parent, state: noFile() });
+    this.view = new EditorView({ parent, extensions: EditorView.editable.of(false) });
   }
 
   /** If `text` is not what the editor had for `path`, that is one edit, which can be undone. */
@@ -37,14 +36,6 @@ export class Editor {
     if (!changes.empty) this.view.dispatch({ changes, annotations: [fromOutside.of(true), isolateHistory.of("full")] });
     const verdict = this.verdicts.get(path);
     if (verdict && (isOther || !changes.empty)) underline(this.view, verdict);
-  }
-
-  forget(path: string) {
-    this.hidden.delete(path);
-    this.verdicts.delete(path);
-    if (path !== this.path) return;
-    this.path = null;
-    this.view.setState(noFile());
   }
 
   /** `mistakes` were found when `path` held `text`. Those of other files are passed over. */
@@ -85,8 +76,4 @@ export class Editor {
     });
     return EditorState.create({ doc, extensions: [extensions(this.language, path), listener] });
   }
-}
-
-function noFile(): EditorState {
-  return EditorState.create({ extensions: EditorView.editable.of(false) });
 }

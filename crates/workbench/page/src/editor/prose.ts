@@ -8,7 +8,7 @@ export function element(tag: string, className: string, ...children: (Node | str
 }
 
 /** One paragraph, with what stands between backticks as code. */
-export function prose(text: string): (Node | string)[] {
+function prose(text: string): (Node | string)[] {
   return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", "", part) : part));
 }
 

@@ -109,7 +109,7 @@ function Exports() {
         The report’s folder
       </Item>
       <Item {...item("json", "results.json")} note="For other programs">
-        results.json
+        The figures, as results.json
       </Item>
       <Item then={() => attempt(sources())} note="The scenario, its tables and its rule sets">
         The sources

@@ -1,6 +1,6 @@
 // Saved work, in the browser's own database. This is a stored format: a change to `Saved` needs a new `version`.
 import { signal } from "@preact/signals";
-import { openDB } from "idb";
+import { type IDBPDatabase, openDB } from "idb";
 import type { Project } from "../engine/types";
 
 export type Saved = {
@@ -21,9 +21,23 @@ export const unsaved = new Map<string, Saved>();
 export const isFull = signal(false);
 
 const connect = async () =>
-  openDB<Schema>("oddsmith", 1, { upgrade: (database) => database.createObjectStore("work", { keyPath: "id" }) });
-let connection: ReturnType<typeof connect> | undefined;
-const database = () => (connection ??= connect());
+  openDB<Schema>("oddsmith", 1, {
+    upgrade: (database) => database.createObjectStore("work", { keyPath: "id" }),
+    // A later workbench in another tab cannot start until this one lets go.
+    blocking: (_, __, { target }) => {
+      (target as IDBDatabase).close();
+      connection = undefined;
+    },
+    terminated: () => (connection = undefined),
+  });
+let connection: Promise<IDBPDatabase<Schema>> | undefined;
+
+/** After a failure it tries afresh, since room may have been made. */
+const database = () =>
+  (connection ??= connect().catch((error: Error) => {
+    connection = undefined;
+    throw error;
+  }));
 
 const isKnown = (found: Schema["work"]["value"] | undefined): found is Saved => found?.version === 1;
 

@@ -63,8 +63,13 @@ export async function addFiles(files: File[]) {
   change({ project: after });
   shownPath.value = shown;
   half.value = "files";
-  if (after.files.length < before.files.length + files.length) undoable(`${shown} has been replaced.`, before);
+  // The files that it had keep their places.
+  const replaced = before.files.filter((old, at) => !isSame(old, after.files[at]));
+  if (replaced.length) undoable(`This replaced ${replaced.map(({ path }) => path).join(", ")}.`, before);
 }
+
+const isSame = ({ bytes }: File, other?: File) =>
+  bytes.length === other?.bytes.length && bytes.every((byte, at) => byte === other.bytes[at]);
 
 /** Offers to go back to `before`, for as long as nothing else has changed. */
 export function undoable(text: string, before: Project) {
