@@ -7,10 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from made import reports, tool, watching
+from browsers import firefox
+from made import reports, watching
 from pypdf import PdfReader
 from selenium.common.exceptions import WebDriverException
-from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.print_page_options import PrintOptions
 from selenium.webdriver.support.wait import WebDriverWait
@@ -21,11 +21,7 @@ class FirefoxTest(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.report, cls.concluded = reports(cls.folder)
-        options = FirefoxOptions()
-        options.binary_location = tool("FIREFOX", "firefox", "firefox-esr")
-        options.add_argument("--headless")
-        service = FirefoxService(tool("GECKODRIVER", "geckodriver"))
-        cls.browser = cls.enterClassContext(Firefox(options=options, service=service))
+        cls.browser = cls.enterClassContext(firefox(cls.folder))
 
     def wait_for(self, selector, text):
         """Until the text can be seen there. The page may reload at any moment."""

@@ -1,10 +1,11 @@
-"""The program under test, and the reports that the browsers open.
+"""The program and the workbench under test, and the reports that the browsers open.
 
-    pip install -r crates/oddsmith/tests/browser/requirements.txt
-    python -m unittest discover crates/oddsmith/tests/browser
+    pip install -r crates/workbench/tests/browser/requirements.txt
+    python -m unittest discover crates/workbench/tests/browser
 
-ODDSMITH names the program (default: build it with cargo). CHROMIUM, FIREFOX and GECKODRIVER name the browsers and
-Firefox's driver (default: on PATH).
+ODDSMITH names the program (default: build it with cargo), and WORKBENCH the page (default: where
+crates/workbench/build left it). CHROMIUM, CHROMEDRIVER, FIREFOX and GECKODRIVER name the browsers and their drivers
+(default: on PATH).
 """
 
 import functools
@@ -18,6 +19,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[4]
+QUIET_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 SCENARIO = """
 ## <img src=x onerror=alert(1)> and *emphasis*
@@ -61,6 +70,13 @@ def program() -> str:
     command = ["cargo", "build", "--quiet", "--package", "oddsmith", "--message-format", "json"]
     built = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True)
     return next(path for line in built.stdout.splitlines() if (path := json.loads(line).get("executable")))
+
+
+def workbench() -> Path:
+    page = Path(os.environ.get("WORKBENCH") or ROOT / "target" / "workbench" / "index.html").resolve()
+    if not page.exists():
+        raise RuntimeError("run crates/workbench/build, or name the page in WORKBENCH")
+    return page
 
 
 def reports(folder: Path) -> tuple[Path, Path]:

@@ -7,18 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from made import ROOT, reports, tool, watching
+from made import QUIET_CHROMIUM, ROOT, reports, tool, watching
 from playwright.sync_api import expect, sync_playwright
 
 DESK, PHONE = 1280, 360
-QUIET_BROWSER = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 class ChromiumTest(unittest.TestCase):
@@ -28,7 +20,7 @@ class ChromiumTest(unittest.TestCase):
         cls.report, cls.concluded = reports(cls.folder)
         chromium = tool("CHROMIUM", "chromium", "chromium-browser")
         playwright = cls.enterClassContext(sync_playwright())
-        cls.browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+        cls.browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
         cls.addClassCleanup(cls.browser.close)
 
     def open(self, path, width=DESK, **options):
