@@ -11,6 +11,7 @@
 //! assert_eq!(program.metrics[0].name, "lucky");
 //! ```
 
+mod bags;
 mod globals;
 mod lower;
 mod options;

@@ -13,6 +13,9 @@ pub struct Options<'a> {
     pub capacities: Capacities,
     /// Only for a Program that is to be run one trial at a time.
     pub scalar: Option<Scalar>,
+    /// Lists whose order cannot matter are kept in one order, which gives the exact engine fewer states. The odds are the
+    /// same, unless a trial fails: that may be no mistake of the scenario's.
+    pub bags: bool,
 }
 
 impl Options<'_> {

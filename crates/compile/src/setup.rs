@@ -7,6 +7,7 @@ use oddsmith_check::{Constant, GlobalId, Kind, Number};
 use oddsmith_program::Program;
 use oddsmith_syntax::{Diagnostic, FileId, Sources};
 
+use crate::bags::Bags;
 use crate::globals::Globals;
 use crate::lower::{self, Input};
 use crate::options::{Capacities, Options};
@@ -74,7 +75,13 @@ impl<'s> Setup<'s> {
         globals: &'a dyn Fn(GlobalId) -> Result<Constant, Diagnostic>,
         options: &'a Options,
     ) -> Input<'a> {
-        Input { tree: self.tree, sources: self.sources, globals, options }
+        let bags = if options.bags { Bags::find(self.tree) } else { Bags::default() };
+        Input { tree: self.tree, sources: self.sources, globals, options, bags: bags.into() }
+    }
+
+    /// Whether [`Options::bags`] makes any difference.
+    pub fn has_bags(&self) -> bool {
+        !Bags::find(self.tree).is_empty()
     }
 
     /// A mistake in a declaration or a `use` shows even if nothing reads it. Going in order also keeps a long

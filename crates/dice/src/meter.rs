@@ -21,10 +21,10 @@ pub enum Halt {
     Cancelled,
 }
 
-/// The most probabilities in one array.
+/// The most probabilities in one array, which take 160 MB. Any index into it fits in 32 bits.
 const MOST_CHANCES: u64 = 20_000_000;
 
-/// Progress is told in steps of this much work.
+/// Progress is told in steps of this much work, about 30 times a second.
 const STEP: u64 = 1 << 25;
 
 impl<'a> Meter<'a> {
@@ -49,7 +49,12 @@ impl<'a> Meter<'a> {
 
     /// A meter for a side job of at most so much `work`, which the caller then spends here.
     pub fn aside(&self, work: u64) -> Self {
-        Self::new(work.min(self.left()), self.cancel)
+        self.afresh(work.min(self.left()))
+    }
+
+    /// A meter for another job, which is cancelled along with this one.
+    pub fn afresh(&self, work: u64) -> Self {
+        Self::new(work, self.cancel)
     }
 
     pub fn left(&self) -> u64 {

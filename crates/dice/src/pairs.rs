@@ -1,4 +1,5 @@
-//! Two pools, sorted and paired from the highest, with a score for each pair.
+//! Two pools, sorted and paired from the highest, with a score for each pair: a dynamic program that goes down the
+//! faces of both as a merge goes down two sorted lists.
 
 use oddsmith_program::Odds;
 

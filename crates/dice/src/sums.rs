@@ -44,7 +44,8 @@ pub fn kept_sum(die: &Odds, dice: usize, kept: Range<usize>, meter: &mut Meter) 
     Ok(Odds { outcomes: spread.outcomes().map(value).collect() })
 }
 
-/// Goes through the faces in order, deciding how many dice show each, until the kept positions are filled.
+/// Goes through the faces in order, deciding how many dice show each, until the kept positions are filled. This is the
+/// dynamic program of Icepool (Liu, 2022), with the sums so far side by side.
 fn walk(faces: &[(i64, f64)], dice: usize, kept: Range<usize>, meter: &mut Meter) -> Result<Spread, Halt> {
     let highest = faces.iter().map(|&(face, _)| face).max().unwrap_or(0);
     meter.room((highest as u64).saturating_mul((kept.len() as u64).pow(2)) / 8)?;

@@ -3,7 +3,11 @@
 //! A Program is lifted into a graph of values and sliced by metric. Its pools and hands are lowered into draws that
 //! suit how they are read. A plan orders those draws so that few values are in hand at once, and then a distribution
 //! of states is pushed through it. Loops and games become chains of states, which are solved as such.
+//!
+//! Each module uses only those before it: `graph`, `lift` and `lower`; `states`, `chain` and `run`; `plan`, `solve` and
+//! `play`.
 
+mod answer;
 mod budget;
 mod chain;
 mod graph;
@@ -13,53 +17,13 @@ mod plan;
 mod play;
 mod run;
 mod solve;
+mod states;
 mod stop;
-mod tally;
 
-use oddsmith_program::{Distribution, Odds, Program, Side, Site, Slot};
-use oddsmith_results::{Name, OptionUse, PolicyMap, Rule};
+use oddsmith_program::{Odds, Program, Slot};
 
+pub use answer::{Played, Solution, Tactic};
 pub use budget::{Budget, Unsolved};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Solution {
-    pub distributions: Vec<Distribution>,
-    /// The probability that was not followed to an end.
-    pub unresolved: f64,
-    /// Whether every mean and deviation has settled. If not, the figures must not be called exact.
-    pub converged: bool,
-    /// In the units of [`Budget::work`].
-    pub work: u64,
-}
-
-/// A game with its decisions made.
-#[derive(Clone, Debug)]
-pub struct Played {
-    /// The Program with a `Follow` for every `Choose`.
-    pub program: Program,
-    /// The mean of the goal under best play.
-    pub value: f64,
-    /// The most that this can be out by, past rounding.
-    pub error: f64,
-    /// One for each `choose` or `oppose` that comes up, in the order of the text.
-    pub tactics: Vec<Tactic>,
-    pub work: u64,
-}
-
-/// Best play at one `choose` or `oppose`. The fields mean what they do in [`oddsmith_results::Decision`].
-#[derive(Clone, Debug)]
-pub struct Tactic {
-    pub site: Site,
-    pub side: Side,
-    pub variables: Vec<Name>,
-    /// The variables that count how many rounds of a loop are still to come, each with its loop.
-    pub countdowns: Vec<(Name, Site)>,
-    pub rules: Vec<Rule>,
-    pub omitted: usize,
-    pub map: Option<PolicyMap>,
-    pub uses: Vec<OptionUse>,
-    pub sees_the_other: bool,
-}
 
 /// The distribution of every metric. `program` must have no open decisions.
 pub fn solve(program: &Program, budget: &Budget) -> Result<Solution, Unsolved> {

@@ -4,7 +4,7 @@ use oddsmith_dice::Halt;
 use oddsmith_program::{Failure, Program, Site, Slot};
 use oddsmith_syntax::Diagnostic;
 
-use crate::Unsolved;
+use crate::budget::Unsolved;
 
 pub type Result<T> = std::result::Result<T, Stop>;
 
@@ -17,14 +17,14 @@ pub enum Stop {
         failure: Failure,
         at_limit: bool,
     },
-    TooLarge(Box<Crowd>),
+    TooLarge(Box<Blowup>),
     NotDiscrete,
     Interrupted,
 }
 
 /// The largest set of states that was in hand when the engine gave up.
 #[derive(Clone, Debug, Default)]
-pub struct Crowd {
+pub struct Blowup {
     states: usize,
     /// Those with most values first. Some may be countdowns that the caller's Program does not have.
     variables: Vec<Slot>,
@@ -75,14 +75,14 @@ impl Stop {
     }
 
     /// Blames so many `states` of these variables, unless a larger set has the blame.
-    pub fn crowded(mut self, states: usize, variables: Vec<Slot>, site: Option<&Site>) -> Self {
-        if let Stop::TooLarge(crowd) = &mut self {
-            let larger = crowd.variables.is_empty() || (states > crowd.states && !variables.is_empty());
+    pub fn blaming(mut self, states: usize, variables: Vec<Slot>, site: Option<&Site>) -> Self {
+        if let Stop::TooLarge(blowup) = &mut self {
+            let larger = blowup.variables.is_empty() || (states > blowup.states && !variables.is_empty());
             if larger {
-                (crowd.states, crowd.variables) = (states, variables);
+                (blowup.states, blowup.variables) = (states, variables);
             }
-            if site.is_some() && (larger || crowd.site.is_none()) {
-                crowd.site = site.cloned();
+            if site.is_some() && (larger || blowup.site.is_none()) {
+                blowup.site = site.cloned();
             }
         }
         self
@@ -103,10 +103,10 @@ impl Stop {
         };
         match self {
             Stop::Failed { failure, .. } => Unsolved::Failed(failure),
-            Stop::TooLarge(crowd) => {
+            Stop::TooLarge(blowup) => {
                 let what =
                     if game.is_some() { "game is too large for best play" } else { "is too large to solve exactly" };
-                let error = error(crowd.site.as_ref(), format!("this {what}{}", crowd.reason(program)));
+                let error = error(blowup.site.as_ref(), format!("this {what}{}", blowup.reason(program)));
                 Unsolved::TooLarge(Box::new(error.help(help)))
             }
             Stop::NotDiscrete => {
@@ -128,8 +128,9 @@ fn is_variable(name: &str) -> bool {
         && name.chars().all(|letter| !letter.is_ascii() || letter.is_alphanumeric() || "_.".contains(letter))
 }
 
-impl Crowd {
+impl Blowup {
     fn reason(&self, program: &Program) -> String {
+        // More names would not fit a line, and those with most values come first.
         const NAMED: usize = 5;
         let name = |slot: &Slot| match program.slots.get(slot.index()) {
             Some(info) => info.name.as_deref().filter(|name| is_variable(name)).map(|name| format!("`{name}`")),

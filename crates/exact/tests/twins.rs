@@ -330,3 +330,99 @@ fn a_hand_of_cards() {
     ];
     check(&format!("var pile = deck({cards:?})"), &[("hand", "draw(pile, 3)", "_", dealt(3, &cards))], &reads);
 }
+
+#[test]
+fn two_sorted_hands_that_are_paired() {
+    let cards = [-1, 2, 2, 3, 5, 5];
+    let paired = |score: &str| {
+        let [x, y] = ["sorted(a[1..3])[i]", "sorted(a[4..6])[i]"];
+        format!("sum({} for i in 1..3)", score.replace('x', x).replace('y', y).replace("MOST", "max"))
+    };
+    let reads = ["x > y", "i * MOST(0, x - y)", "x * y", "(x == y) + 2 * (x < y)", "x * (x > y) - y"].map(paired);
+    for cards in [cards, cards.map(|card| card + 2)] {
+        let setup = format!("var pile = deck({cards:?})");
+        check(&setup, &[("a", "draw(pile, 6)", "_", dealt(6, &cards))], &reads.each_ref().map(String::as_str));
+    }
+}
+
+/// The mean of what `read` makes of every way for dice with these `sides` to fall.
+fn mean_over(sides: &[i64], read: impl Fn(&[i64]) -> i64) -> f64 {
+    let (ways, mut faces) = (sides.iter().product::<i64>(), vec![0; sides.len()]);
+    let of_way = |way: i64| {
+        sides.iter().zip(&mut faces).fold(way, |left, (sides, face)| {
+            *face = 1 + left % sides;
+            left / sides
+        });
+        read(&faces)
+    };
+    (0..ways).map(of_way).sum::<i64>() as f64 / ways as f64
+}
+
+/// There are enough for the highest, the total or the place of the lowest to be guessed first.
+#[test]
+fn unlike_dice_that_are_each_compared_with_them_all() {
+    let sides = [3, 3, 3, 3, 5, 5, 3, 3, 3, 3, 3];
+    let bonus = |faces: &[i64]| Vec::from_iter((0..).zip(faces).map(|(at, face)| 3 * face + at % 7));
+    let start = format!("const sides = {sides:?}\nvar a = [3 * d(sides[i]) + (i - 1) mod 7 for i in 1..11]");
+    type Read = fn(Vec<i64>) -> i64;
+    let reads: [(&str, Read); 3] = [
+        ("record n = count(a == max(a))", |a| a.iter().filter(|&x| Some(x) == a.iter().max()).count() as i64),
+        ("record n = count(11 * x > sum(a) for x in a)", |a| {
+            a.iter().filter(|&x| 11 * x > a.iter().sum()).count() as i64
+        }),
+        ("a[argmin(a)] = 12\nassert min(a) > 2\nrecord n = sum(i * (a[i] > 8) for i in 1..11)", |mut a| {
+            let lowest = (0..11).min_by_key(|&at| a[at]).unwrap();
+            a[lowest] = 12;
+            (1..).zip(a).map(|(at, x)| at * i64::from(x > 8)).sum()
+        }),
+    ];
+    for (text, read) in reads {
+        common::assert_means(&format!("{start}\n{text}"), &[mean_over(&sides, |faces| read(bonus(faces)))]);
+    }
+}
+
+#[test]
+fn dice_that_share_a_roll() {
+    let text = "let bonus = d2\nlet size = 2 * d2
+        let a = sorted(d(size) * bonus + bonus for i in 1..7)\nrecord n = a[2] * a[5] + size";
+    let mean = |(bonus, size): (i64, i64)| {
+        mean_over(&[size; 7], |faces| {
+            let mut a = Vec::from_iter(faces.iter().map(|face| face * bonus + bonus));
+            a.sort_unstable();
+            a[5] * a[2] + size
+        })
+    };
+    common::assert_means(text, &[[(1, 2), (1, 4), (2, 2), (2, 4)].map(mean).iter().sum::<f64>() / 4.0]);
+}
+
+#[test]
+fn cards_that_a_loop_tells_apart_less_than_what_came_before() {
+    let cards = [10, 11, 12, 20, 21, 31];
+    for (test, stops) in [
+        ("c mod 10 == first mod 10", (|c, first| c % 10 == first % 10) as fn(i64, i64) -> bool),
+        ("first < c", |c, first| first < c),
+        ("c >= 20", |c, _| c >= 20),
+        ("c mod 10 == 1 and c > first", |c, first| c % 10 == 1 && c > first),
+    ] {
+        let of_deal = |(deal, chance): (Vec<i64>, f64)| {
+            let drawn = deal[1..].iter().position(|&card| stops(card, deal[0])).map_or(5, |at| at + 1);
+            chance * (deal[0] * drawn as i64 + deal.get(drawn + 1).map_or(0, |&next| i64::from(next < 12))) as f64
+        };
+        let text = format!(
+            "var pile = deck({cards:?})\nlet first = draw(pile)\nvar n = 0
+            while len(pile) > 0 {{ let c = draw(pile); n += 1; if {test} {{ break }} }}
+            record x = first * n + (len(pile) > 0 and draw(pile) < 12)"
+        );
+        common::assert_means(&text, &[dealt(6, &cards).into_iter().map(of_deal).sum()]);
+    }
+}
+
+/// Each die is a 6 one time in six, so 8 dice make 48/5 rolls in all.
+#[test]
+fn a_deck_that_a_loop_fills_and_that_is_only_counted() {
+    let text = "var dice = deck([])\nrepeat 8 { var r = 6; while r == 6 { r = d6; put(dice, r) } }";
+    common::assert_means(
+        &format!("{text}\nrecord hits = count(dice >= 5)\nrecord ones = count(dice == 1)"),
+        &[3.2, 1.6],
+    );
+}

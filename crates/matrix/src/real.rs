@@ -8,6 +8,7 @@ where
 {
     /// A cell that is smaller than this is rounding.
     const NOISE: f64;
+    /// Dividing by less would make noise as large as a real cell.
     const SMALLEST_PIVOT: f64;
 }
 

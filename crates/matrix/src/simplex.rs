@@ -1,4 +1,4 @@
-//! The simplex method on a condensed tableau.
+//! The simplex method on a condensed tableau (Dantzig, 1951).
 //!
 //! With its payoffs moved into 1..2, a game is the linear program "make the sum of y greatest, while no row of the
 //! payoffs times y passes 1". It starts feasible at y = 0. At its end y is the mix of columns, and the prices of the

@@ -30,7 +30,11 @@ pub fn trial(input: &Input) -> Result<Program, Diagnostic> {
     })?;
     // Calls are not rounds, so nothing would stop a trial whose calls double at every level. Written out, it is refused.
     if program.most_calls() > ROUND_LIMIT {
-        return trial(&Input { options: &Options { scalar: None, ..input.options.clone() }, ..*input });
+        return trial(&Input {
+            options: &Options { scalar: None, ..input.options.clone() },
+            bags: input.bags.clone(),
+            ..*input
+        });
     }
     Ok(program)
 }

@@ -262,6 +262,33 @@ fn run_every_way(scenario: &Scenario, expected: &Expected, options: Options) -> 
     }
 }
 
+/// Holds the form with bags to the walk, and says whether it gave figures. A failure there only rules that form out.
+fn solve_with_bags(scenario: &Scenario, expected: &Expected) -> Result<bool, Difference> {
+    let mut options = Options { bags: true, ..Options::default() };
+    let differs = |sort: &str, detail| Difference { sort: format!("with bags, it {sort}"), detail };
+    while let Some(setup) = scenario.bind(&[]).ok().filter(|setup| setup.has_bags())
+        && let Ok(program) = setup.compile(&options)
+    {
+        program.verify().map_err(|detail| differs("is unsound", detail))?;
+        match expected.solve(&simplify(program)) {
+            Ok(()) => return Ok(expected.mistakes.is_empty()),
+            Err(Stop::Misspeculation(failure)) if let Some(more) = options.capacities.raised_for(&failure) => {
+                options.capacities = more
+            }
+            Err(Stop::Differs(sort, detail)) if !sort.starts_with("fails") => return Err(differs(sort, detail)),
+            Err(_) => break,
+        }
+    }
+    Ok(false)
+}
+
+/// Only [`solve_with_bags`]. `None` if there are too many outcomes to try.
+pub fn compare_bags(text: &str) -> Option<Result<bool, Difference>> {
+    let scenario = Scenario::from_text("random.odds", text, &NoFiles)
+        .unwrap_or_else(|rejected| panic!("{}", rejected.errors[0].render(&rejected.sources, false)));
+    walk(&scenario).map(|expected| solve_with_bags(&scenario, &expected))
+}
+
 /// With `is_told`, it is also compiled to tell its story, which must change nothing else.
 pub fn compare(text: &str, is_told: bool) -> Result<Agreed, Difference> {
     let work = || {
@@ -271,6 +298,7 @@ pub fn compare(text: &str, is_told: bool) -> Result<Agreed, Difference> {
         })?;
         let Some(expected) = walk(&scenario) else { return Ok(Agreed::Untried) };
         let solved = run_every_way(&scenario, &expected, Options::default())?;
+        solve_with_bags(&scenario, &expected)?;
         let scalar = Options { scalar: Some(Scalar { shares_past: 0, long_past: 0 }), ..Options::default() };
         let told = Options { story: Story::Everything, ..Options::default() };
         for (name, options) in [("scalar", scalar)].into_iter().chain(is_told.then_some(("with a story", told))) {

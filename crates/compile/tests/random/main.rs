@@ -1,5 +1,6 @@
 //! Holds the compiler, the optimiser and both engines against a plain walk of the typed tree.
 
+mod bags;
 mod compare;
 mod generate;
 #[path = "../../../walk/tests/meaning/mod.rs"]

@@ -10,19 +10,20 @@ use oddsmith_dice::{Spread, TINY};
 
 use super::cycle::Eliminated;
 use super::{Chain, Components, Cycle, Edge, Flow};
-use crate::run::{Engine, Leak};
+use crate::states::{Engine, LostMass};
 use crate::stop::Result;
 
-/// The visits at every total are kept for each state of a component, if it has no more than so many.
+/// The visits at every total are kept for each state of a component, if it has no more than so many. With more, that
+/// takes too much memory.
 const MOST_RENEWED: usize = 64;
 
-struct Counting<'a, 'e, C> {
+struct Propagation<'a, 'e, C> {
     chain: &'a C,
     components: &'a Components,
     totals: &'a mut [Spread],
     /// Every gain is a multiple of this. Totals are counted in it, so that they rise if the counter only falls.
     unit: i32,
-    leak: Leak,
+    lost: LostMass,
     /// About how many probabilities `totals` hold.
     held: u64,
     engine: &'a mut Engine<'e>,
@@ -37,29 +38,30 @@ impl Flow {
         starts: &[(u32, f64)],
         engine: &mut Engine,
         mut each: impl FnMut(u32, &Spread),
-    ) -> Result<Leak> {
+    ) -> Result<LostMass> {
         engine.meter.spend(self.components.find(chain, starts.iter().map(|&(state, _)| state)))?;
         self.totals.resize(chain.len(), Spread::default());
         starts.iter().for_each(|&(state, weight)| self.totals[state as usize].add_at(0, weight));
         let (components, totals) = (&self.components, &mut self.totals[..]);
-        let mut counting = Counting { chain, components, totals, unit, leak: Leak::default(), held: 0, engine };
+        let mut propagation =
+            Propagation { chain, components, totals, unit, lost: LostMass::default(), held: 0, engine };
         for component in components.all().rev() {
             let state = components.states[component.start];
             let edges = chain.edges(state);
             if component.len() > 1 || edges.iter().any(|edge| edge.to == state && edge.gain / unit < 0) {
-                counting.circulate(&component)?;
+                propagation.solve_component(&component)?;
             } else {
-                let totals = counting.pass(state)?;
+                let totals = propagation.pass(state)?;
                 if edges.is_empty() {
                     each(state, &totals);
                 }
             }
         }
-        Ok(counting.leak)
+        Ok(propagation.lost)
     }
 }
 
-impl<C: Chain> Counting<'_, '_, C> {
+impl<C: Chain> Propagation<'_, '_, C> {
     fn gain(&self, edge: &Edge) -> i64 {
         (edge.gain / self.unit).into()
     }
@@ -73,11 +75,11 @@ impl<C: Chain> Counting<'_, '_, C> {
     /// Moves on all that has reached a state which, once left, is never reached again. Gives its visits.
     fn pass(&mut self, state: u32) -> Result<Spread> {
         let (chain, mut totals) = (self.chain, self.take(state));
-        let (onward, leak) = (chain.edges(state).iter().filter(|edge| edge.to != state), chain.leak(state));
+        let (onward, lost) = (chain.edges(state).iter().filter(|edge| edge.to != state), chain.lost(state));
         if onward.clone().count() < chain.edges(state).len() && !totals.is_empty() {
-            match leak.total() + onward.clone().map(|edge| edge.chance).sum::<f64>() {
-                0.0 => self.leak.endless += std::mem::take(&mut totals).total().max(TINY),
-                leaving => self.linger(state, leaving, &mut totals)?,
+            match lost.total() + onward.clone().map(|edge| edge.chance).sum::<f64>() {
+                0.0 => self.lost.endless += std::mem::take(&mut totals).total().max(TINY),
+                leaving => self.solve_self_loop(state, leaving, &mut totals)?,
             }
         }
         self.send(state, &totals, |edge| edge.to != state).map(|()| totals)
@@ -85,7 +87,7 @@ impl<C: Chain> Counting<'_, '_, C> {
 
     /// Moves the `totals` of all the visits to a state along its edges that are `onward`.
     fn send(&mut self, state: u32, totals: &Spread, onward: impl Fn(&Edge) -> bool) -> Result<()> {
-        let (chain, leak) = (self.chain, self.chain.leak(state));
+        let (chain, lost) = (self.chain, self.chain.lost(state));
         self.engine.meter.spend(50 + chain.edges(state).len() as u64 * (20 + totals.len() as u64 / 3))?;
         for edge in chain.edges(state).iter().filter(|edge| onward(edge)) {
             let (gain, to) = (self.gain(edge), &mut self.totals[edge.to as usize]);
@@ -93,14 +95,15 @@ impl<C: Chain> Counting<'_, '_, C> {
             to.add(totals, gain, edge.chance);
             self.held += (to.len() - before) as u64;
         }
-        if leak != Leak::default() {
-            self.leak.add(leak, totals.total());
+        if lost != LostMass::default() {
+            self.lost.add(lost, totals.total());
         }
         self.engine.fits(16 * self.held)
     }
 
     /// Turns what reaches a state into its visits, where it can lead straight back to itself with no loss.
-    fn linger(&mut self, state: u32, leaving: f64, totals: &mut Spread) -> Result<()> {
+    fn solve_self_loop(&mut self, state: u32, leaving: f64, totals: &mut Spread) -> Result<()> {
+        // The meter is told of so many totals at a time, to keep it out of the inner loop.
         const STRIDE: usize = 1 << 16;
         let gaining = self.chain.edges(state).iter().filter(|edge| edge.to == state && edge.gain != 0);
         let mut returns: Vec<(usize, f64)> = gaining.map(|edge| (self.gain(edge) as usize, edge.chance)).collect();
@@ -130,20 +133,20 @@ impl<C: Chain> Counting<'_, '_, C> {
         // What is dropped would have come back for more visits, each of which leaves with the same chance.
         let kept = counts_until.clamp(1, at);
         let waiting: f64 = visits[at..].iter().sum();
-        self.leak.cut += waiting / stays + visits[kept..at].iter().sum::<f64>() * leaving;
+        self.lost.cut += waiting / stays + visits[kept..at].iter().sum::<f64>() * leaving;
         visits.truncate(kept);
         while visits.len() > 1 && visits.pop_if(|last| *last == 0.0).is_some() {}
         Ok(())
     }
 
     /// Goes through the totals from the lowest, moving on what each state of a component has at that total.
-    fn circulate(&mut self, component: &Range<usize>) -> Result<()> {
+    fn solve_component(&mut self, component: &Range<usize>) -> Result<()> {
         let states = &self.components.states[component.clone()];
         let arrived = || states.iter().map(|&state| &self.totals[state as usize]).filter(|totals| !totals.is_empty());
         let (mut total, mut end) =
             arrived().fold((i64::MAX, i64::MIN), |(low, end), totals| (low.min(totals.low), end.max(totals.end())));
         if Cycle::new(self.chain, self.components, component).is_closed() {
-            self.leak.endless += arrived().map(Spread::total).sum::<f64>().max(TINY);
+            self.lost.endless += arrived().map(Spread::total).sum::<f64>().max(TINY);
             end = total;
         }
         let edges = || states.iter().flat_map(|&state| self.chain.edges(state));
@@ -183,7 +186,7 @@ impl<C: Chain> Counting<'_, '_, C> {
         Ok(())
     }
 
-    /// As [`Counting::circulate`], where `level` solves the moves inside the component that gain nothing, and
+    /// As [`Propagation::solve_component`], where `level` solves the moves inside the component that gain nothing, and
     /// probability has arrived at these `totals`.
     fn renew(&mut self, component: &Range<usize>, level: &Eliminated, mut totals: Range<i64>) -> Result<()> {
         let (components, states) = (self.components, &self.components.states[component.clone()]);
@@ -200,7 +203,7 @@ impl<C: Chain> Counting<'_, '_, C> {
             let arriving: f64 = here.iter().sum();
             let is_known = || here.iter().zip(&visits).all(|(&here, visits)| here == 0.0 || !visits.is_empty());
             if arriving == 0.0 || (arriving < self.engine.cut && !gaining.is_empty() && is_known()) {
-                self.leak.cut += arriving;
+                self.lost.cut += arriving;
                 continue;
             }
             level.visit(&mut here);
@@ -230,10 +233,10 @@ impl<C: Chain> Counting<'_, '_, C> {
         for (place, &state) in self.components.states[component.clone()].iter().enumerate().rev() {
             let visits = self.totals[state as usize].take(total);
             if visits == 0.0 || (std::mem::replace(&mut seen[place], true) && visits < self.engine.cut) {
-                self.leak.cut += visits;
+                self.lost.cut += visits;
                 continue;
             }
-            self.leak.add(self.chain.leak(state), visits);
+            self.lost.add(self.chain.lost(state), visits);
             for edge in self.chain.edges(state) {
                 let gain = self.gain(edge);
                 self.totals[edge.to as usize].add_at(total + gain, visits * edge.chance);

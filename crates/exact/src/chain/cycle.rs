@@ -13,7 +13,7 @@ use oddsmith_dice::{Meter, TINY};
 use super::{Chain, Components, Edge};
 use crate::stop::{Result, Stop};
 
-/// The most edges that elimination may make.
+/// The most edges that elimination may make, which take about 200 MB.
 const MOST_FILL: usize = 12_000_000;
 
 /// For each state, some others with a number for each.
@@ -88,7 +88,7 @@ impl Cycle {
     ) -> Self {
         let mut cycle = Self::default();
         for &state in &components.states[component.clone()] {
-            let mut escape = chain.leak(state).total();
+            let mut escape = chain.lost(state).total();
             for edge in chain.edges(state).iter().filter(|edge| edge.to != state || !kept(edge)) {
                 match components.place_in(component, edge.to).filter(|_| kept(edge)) {
                     Some(place) => cycle.moves.all.push((place as u32, edge.chance)),

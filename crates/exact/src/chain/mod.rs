@@ -1,19 +1,20 @@
-//! Markov chains. A loop's body is run once from each state that comes up, and then probability flows through the
-//! graph of those moves, in one pass wherever states cannot recur.
+//! Absorbing Markov chains (Kemeny and Snell, 1960): how probability flows through a graph of moves.
+//!
+//! The states are split into strongly connected [`components`], and [`flow`] takes those in topological order. Most
+//! are single states, which just pass on what reaches them. One whose states recur is a linear system for how often
+//! each is visited, which [`cycle`] solves. With a counter, what flows is a probability for each total: see
+//! [`counter`].
 
 mod components;
 mod counter;
 mod cycle;
 mod flow;
-mod looping;
-mod phases;
 mod space;
 
-use crate::run::Leak;
+use crate::states::LostMass;
 pub use components::Components;
 pub use cycle::Cycle;
 pub use flow::Flow;
-pub use looping::Looping;
 pub use space::Space;
 
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +26,7 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// Its size, written out so that it is the same on every platform.
     pub const BYTES: u64 = 16;
 
     /// A low guess at the memory for the edges of so many `states`, when `done` states have had `edges`. It lets a
@@ -34,13 +36,13 @@ impl Edge {
     }
 }
 
-/// States are numbered from 0. One with no edges and no leak keeps what reaches it.
+/// States are numbered from 0. One with no edges and no loss keeps what reaches it.
 pub trait Chain {
     fn len(&self) -> usize;
 
     fn edges(&self, state: u32) -> &[Edge];
 
-    fn leak(&self, _state: u32) -> Leak {
-        Leak::default()
+    fn lost(&self, _state: u32) -> LostMass {
+        LostMass::default()
     }
 }

@@ -1,7 +1,7 @@
 //! Numbers the states of a chain. They come in kinds, such as one for each decision of a game, and each kind has
 //! variables of its own.
 
-use crate::run::{Engine, MOST_STATES, Outcomes, Table, slices};
+use crate::states::{Engine, MOST_STATES, Outcomes, Table, slices};
 use crate::stop::{Result, Stop};
 
 pub struct Space {

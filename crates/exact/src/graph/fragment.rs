@@ -16,7 +16,7 @@ pub struct Fragment {
 
 impl Fragment {
     /// Puts the nodes back in order after some were replaced.
-    pub fn tidied(&self) -> Fragment {
+    pub fn normalized(&self) -> Fragment {
         self.graph.fragment(&self.inputs, &self.outputs, &self.effects)
     }
 }

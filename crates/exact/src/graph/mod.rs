@@ -102,6 +102,13 @@ impl Graph {
         (0..self.len() as u32).map(Value)
     }
 
+    /// For each node, how often it is an argument.
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.len()];
+        self.nodes.iter().flat_map(|node| &node.args).for_each(|arg| uses[arg.index()] += 1);
+        uses
+    }
+
     /// A node that is like no other.
     pub fn push(&mut self, op: Op, args: Vec<Value>, range: Range) -> Value {
         self.nodes.push(Node { op, args, range, name: None });

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use oddsmith_program::{Binary, Die, Fault, MetricId, Odds, Policy, Range, Site, Unary};
+use oddsmith_program::{Binary, Die, Fault, MetricId, Odds, Policy, Range, Site, Slot, Unary};
 
 use super::Fragment;
 
@@ -99,6 +99,8 @@ pub enum Draw {
     Chance,
     RealChance,
     Continuous,
+    /// A trial that gets here shows that the plan will not do.
+    GiveUp,
     /// Weights, of which there are so many.
     Weighted(usize),
     /// Dice: how many of them hit, by these weights.
@@ -161,6 +163,13 @@ pub const MOST_GAIN: i64 = 20_000;
 
 /// The output of a round that is its counter's gain.
 pub const GAIN: usize = 1;
+
+impl Body {
+    /// The designer's variables in its state.
+    pub fn variables(&self) -> Vec<Slot> {
+        self.round.inputs.iter().filter_map(|&input| self.round.graph[input].name).collect()
+    }
+}
 
 impl Source {
     /// How many results it has.

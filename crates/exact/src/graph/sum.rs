@@ -1,7 +1,9 @@
 //! Sums of gated terms, which stand for both arithmetic and the meeting of branches.
 //!
-//! `if hit { hp -= damage }` becomes `hp - [hit] * damage`. Terms can be added in any order as they become
-//! known, and a variable that is only ever added to shows itself as such.
+//! This is if-conversion (Allen, Kennedy, Porterfield and Warren, 1983), with the select written as arithmetic:
+//! `if hit { hp -= damage }` becomes `hp + [hit] * (hp - damage - hp)`, and what the arms share cancels, which leaves
+//! `hp - [hit] * damage`. A select would have to wait for all its inputs, but terms can be added in any order and
+//! forgotten as they become known. A variable that is only ever added to shows itself as such: see [`Graph::slopes`].
 
 use std::collections::{BTreeMap, BinaryHeap};
 
@@ -17,7 +19,7 @@ pub struct Term {
     pub times: i64,
 }
 
-/// How far back to look for what two values have in common.
+/// How far back to look for what two values have in common. It is done at every branch, and a miss only costs a term.
 const SEARCH: usize = 64;
 
 /// The most gated terms that `a - b` copies from sums as old as `b`, and from newer ones. Where branch after branch
@@ -69,7 +71,7 @@ impl Graph {
             constant = constant.wrapping_add(if plain { term.times } else { 0 });
             !plain
         });
-        terms.sort_unstable_by_key(|term| (term.value.max(term.gate), *term));
+        terms.sort_by_key(|term| (term.value.max(term.gate), *term));
         terms.dedup_by(|next, kept| {
             let same = (next.gate, next.value) == (kept.gate, kept.value);
             kept.times = kept.times.wrapping_add(if same { next.times } else { 0 });

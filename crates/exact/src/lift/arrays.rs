@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::Lifter;
 use crate::graph::{ListOp, Pure, Term, Value};
 
-/// An array that has been changed more often, or in more branches one after another, is held whole.
+/// An array that has been changed more often is held whole, since each read goes back through every change.
 const MOST_CHANGES: usize = 2_000;
+/// A branch counts as so many changes: a read follows it by recursion.
 const BRANCH: usize = 10;
 
 #[derive(Default)]

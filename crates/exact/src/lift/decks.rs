@@ -5,20 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use oddsmith_dice::Meter;
-use oddsmith_program::{Expr, Kind, MetricId, Odds, Operand, Program, Slot, Stmt, any, visit, visit_mut};
+use oddsmith_program::{Binary, Expr, Kind, MetricId, Odds, Operand, Program, Slot, Stmt, any, visit, visit_mut};
 use rustc_hash::FxHashMap;
 
 use super::rewrite::slice;
 use crate::graph::item;
 use crate::stop::Result;
 
-/// The most values to work out in telling kinds apart.
+/// The most values to work out in telling kinds apart, which takes some milliseconds.
 const MOST_VALUES: usize = 1_000_000;
-/// The most different readings of a card that one slot is followed with.
+/// The most different readings of a card that one slot is followed with. In a loop, a slot could gain them for ever.
 const MOST_READINGS: usize = 4;
 
 /// What each kind of card gives.
-type Reading = Arc<[i64]>;
+pub type Reading = Arc<[i64]>;
 
 /// For each size of deck, the slots that hold its cards, and for each kind the first that is like it.
 type Alike = Vec<(BTreeSet<Slot>, Vec<usize>)>;
@@ -55,12 +55,15 @@ fn plain_decks(program: &Program) -> Vec<(usize, BTreeSet<Slot>)> {
             sizes.extend(kinds(program, *weights));
         }
     });
-    sizes.into_iter().filter_map(|size| Some((size, cards(program, size)?))).collect()
+    sizes.into_iter().filter_map(|size| Some((size, cards(program, &program.body, size)?))).collect()
 }
 
 fn alike(program: &Program) -> Alike {
-    let firsts = |(size, cards)| first_alike(program, &cards, size).map(|firsts| (cards, firsts));
-    plain_decks(program).into_iter().filter_map(firsts).collect()
+    let merging = |(size, cards)| {
+        let firsts = firsts(size, Readings::of(program, &program.body, &cards, size, |_| false).seen.iter());
+        (!firsts.iter().copied().eq(0..size)).then_some((cards, firsts))
+    };
+    plain_decks(program).into_iter().filter_map(merging).collect()
 }
 
 fn merged(mut program: Cow<Program>) -> Cow<Program> {
@@ -85,16 +88,16 @@ fn merged(mut program: Cow<Program>) -> Cow<Program> {
     program
 }
 
-fn kinds(program: &Program, deck: Slot) -> Option<usize> {
+pub fn kinds(program: &Program, deck: Slot) -> Option<usize> {
     if let Kind::Array { len, real: false } = program.slot(deck).kind { Some(len) } else { None }
 }
 
 /// The slots that hold cards drawn from the decks with so many kinds. `None` if anything is done with those decks but
 /// to draw cards and to put some in.
-fn cards(program: &Program, size: usize) -> Option<BTreeSet<Slot>> {
+pub fn cards(program: &Program, block: &[Stmt], size: usize) -> Option<BTreeSet<Slot>> {
     let is_deck = |slot: Slot| kinds(program, slot) == Some(size);
     let (mut cards, mut plain) = (BTreeSet::new(), true);
-    visit(&program.body, &mut |stmt| match *stmt {
+    visit(block, &mut |stmt| match *stmt {
         Stmt::Let(card, Expr::Weighted { weights, .. }) if is_deck(weights) => _ = cards.insert(card),
         Stmt::Let(_, Expr::Adjust { array, at, by }) if is_deck(array) => match (at, by) {
             (_, Operand::Const(0..)) => {}
@@ -108,7 +111,7 @@ fn cards(program: &Program, size: usize) -> Option<BTreeSet<Slot>> {
         }
         _ => {}
     });
-    visit(&program.body, &mut |stmt| match stmt {
+    visit(block, &mut |stmt| match stmt {
         Stmt::Let(slot, expr) if cards.contains(slot) => {
             plain &= match expr {
                 Expr::Weighted { weights, .. } => is_deck(*weights),
@@ -121,38 +124,82 @@ fn cards(program: &Program, size: usize) -> Option<BTreeSet<Slot>> {
     plain.then_some(cards)
 }
 
-/// For each kind, the first that gives the same wherever a card is read. `None` if no two are alike.
-fn first_alike(program: &Program, cards: &BTreeSet<Slot>, size: usize) -> Option<Vec<usize>> {
-    // What the slots that follow from one card alone can be for each kind, and which of those readings the rest sees.
-    // A slot that has had too many is followed no further.
-    let every: Reading = (0..size as i64).collect();
-    let mut of_card: FxHashMap<Slot, Vec<Reading>> = cards.iter().map(|&card| (card, vec![every.clone()])).collect();
-    let (mut seen, mut values, mut grew) = (BTreeSet::new(), 0, true);
-    while std::mem::take(&mut grew) {
-        visit(&program.body, &mut |stmt| match stmt {
-            Stmt::Say(_) | Stmt::Call(_) => {}
-            Stmt::Let(_, Expr::Adjust { array, at: Operand::Slot(card), .. })
-                if cards.contains(card) && kinds(program, *array) == Some(size) => {}
-            Stmt::Let(slot, expr)
-                if values < MOST_VALUES
-                    && let Some(results) = for_each_kind(expr, &of_card) =>
-            {
-                values += size * results.len();
-                let held = of_card.entry(*slot).or_default();
-                for result in results.into_iter().filter(|result| !held.contains(result)).collect::<Vec<_>>() {
-                    grew |= held.len() < MOST_READINGS;
-                    if held.len() < MOST_READINGS { held.push(result) } else { _ = seen.insert(result) }
+/// What some statements read of a card.
+#[derive(Default)]
+pub struct Readings {
+    pub seen: BTreeSet<Reading>,
+    pub tests: Vec<Test>,
+}
+
+/// A comparison of a card with a slot that keeps its value.
+#[derive(PartialEq)]
+pub struct Test {
+    pub op: Binary,
+    pub reading: Reading,
+    pub other: Slot,
+    /// Whether the card is on the left.
+    pub is_left: bool,
+}
+
+impl Readings {
+    pub fn of(
+        program: &Program,
+        block: &[Stmt],
+        cards: &BTreeSet<Slot>,
+        size: usize,
+        is_fixed: impl Fn(Slot) -> bool,
+    ) -> Self {
+        // What the slots that follow from one card alone can be for each kind. One that has had too many readings is
+        // followed no further.
+        let every: Reading = (0..size as i64).collect();
+        let mut of_card: FxHashMap<Slot, Vec<Reading>> =
+            cards.iter().map(|&card| (card, vec![every.clone()])).collect();
+        let (Self { mut seen, mut tests }, mut values, mut grew) = (Self::default(), 0, true);
+        while std::mem::take(&mut grew) {
+            visit(block, &mut |stmt| match stmt {
+                Stmt::Say(_) | Stmt::Call(_) => {}
+                Stmt::Let(_, Expr::Adjust { array, at: Operand::Slot(card), .. })
+                    if cards.contains(card) && kinds(program, *array) == Some(size) => {}
+                Stmt::Let(slot, expr)
+                    if values < MOST_VALUES
+                        && let Some(results) = for_each_kind(expr, &of_card) =>
+                {
+                    values += size * results.len();
+                    let held = of_card.entry(*slot).or_default();
+                    for result in results.into_iter().filter(|result| !held.contains(result)).collect::<Vec<_>>() {
+                        grew |= held.len() < MOST_READINGS;
+                        if held.len() < MOST_READINGS { held.push(result) } else { _ = seen.insert(result) }
+                    }
                 }
-            }
-            _ => stmt.reads(&mut |operand| {
-                seen.extend(operand.slot().and_then(|slot| of_card.get(&slot)).into_iter().flatten().cloned());
-            }),
-        });
+                &Stmt::Let(
+                    _,
+                    Expr::Binary(
+                        op @ (Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le),
+                        Operand::Slot(a),
+                        Operand::Slot(b),
+                    ),
+                ) if is_fixed(a) || is_fixed(b) => {
+                    let (own, other) = if is_fixed(b) { (a, b) } else { (b, a) };
+                    for reading in of_card.get(&own).into_iter().flatten().cloned() {
+                        let test = Test { op, reading, other, is_left: own == a };
+                        tests.extend((!tests.contains(&test)).then_some(test));
+                    }
+                }
+                _ => stmt.reads(&mut |operand| {
+                    seen.extend(operand.slot().and_then(|slot| of_card.get(&slot)).into_iter().flatten().cloned());
+                }),
+            });
+        }
+        Self { seen, tests }
     }
+}
+
+/// For each of so many kinds, the first that all these readings give the same for.
+pub fn firsts<'r>(size: usize, readings: impl Iterator<Item = &'r Reading> + Clone) -> Vec<usize> {
     let mut firsts = BTreeMap::new();
-    let first = |kind: usize| *firsts.entry(Vec::from_iter(seen.iter().map(|values| values[kind]))).or_insert(kind);
-    let alike: Vec<usize> = (0..size).map(first).collect();
-    (firsts.len() < size).then_some(alike)
+    (0..size)
+        .map(|kind| *firsts.entry(Vec::from_iter(readings.clone().map(|values| values[kind]))).or_insert(kind))
+        .collect()
 }
 
 /// The readings that `expr` can give, if it follows from one card alone.

@@ -60,7 +60,7 @@ impl Lifter<'_> {
 
         let (waiting, open) = (self.waiting.len(), self.open_effects.len());
         let variables = || written.iter().map(|&slot| Slot(slot as u32)).collect();
-        let end = self.block(body, inner, meter).map_err(|stop| stop.crowded(0, variables(), Some(site)))?;
+        let end = self.block(body, inner, meter).map_err(|stop| stop.blaming(0, variables(), Some(site)))?;
         let again = end.as_ref().map_or(ZERO, |end| end.guard);
         let mut carried = Vec::new();
         for ((slot, first), now) in firsts.into_iter().zip(nows) {

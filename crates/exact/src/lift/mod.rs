@@ -5,9 +5,11 @@ pub mod decks;
 mod exprs;
 mod loops;
 mod pools;
+pub mod remerge;
 mod resume;
 pub mod rewrite;
 mod slice;
+pub mod tallies;
 pub mod unroll;
 
 use oddsmith_dice::Meter;
@@ -38,7 +40,7 @@ const UNSET: Value = Value(u32::MAX);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Target {
     Scope(Label),
-    /// A place where a game is cut into stretches.
+    /// A place where a game is cut into segments.
     Stop(usize),
 }
 
@@ -59,7 +61,7 @@ pub struct Lifter<'p> {
     waiting: Vec<(Target, Path)>,
     /// In a game: the decisions and the loops around them, by address.
     stops: FxHashMap<*const Stmt, usize>,
-    /// What the branches around a stop say of the values that its stretch starts from.
+    /// What the branches around a stop say of the values that its segment starts from.
     facts: FxHashMap<Value, Range>,
     /// Work that the meter has not been told of, and the nodes that it has.
     work: u64,

@@ -36,7 +36,7 @@ pub struct Single {
 /// A pool of more parts, or of more single dice, is held whole, as each read goes through them all.
 const MOST_PARTS: usize = 100;
 const MOST_SINGLES: usize = 1_000;
-/// With up to so many faces, what is kept of a roll joins other dice as a count of each.
+/// With up to so many faces, what is kept of a roll joins other dice as a count of each. With more, a list is smaller.
 const FEW_FACES: u64 = 32;
 
 impl Lifter<'_> {

@@ -1,4 +1,4 @@
-//! Lifting a stretch of a game, which starts in the middle of the Program and ends at the next stop.
+//! Lifting a segment of a game, which starts in the middle of the Program and ends at the next stop.
 
 use oddsmith_dice::Meter;
 use oddsmith_program::{Binary, Expr, Operand, Range, Stmt, any};
@@ -18,7 +18,7 @@ impl Lifter<'_> {
 
     /// Lifts what comes after the innermost of `nest`, a statement and those around it, outermost first. After the
     /// head of a loop comes its body. Gives the path to each stop that it reaches, and to `end` for the Program's.
-    pub fn stretch(&mut self, nest: &[&Stmt], path: Path, end: usize, meter: &mut Meter) -> Result<Vec<(usize, Path)>> {
+    pub fn segment(&mut self, nest: &[&Stmt], path: Path, end: usize, meter: &mut Meter) -> Result<Vec<(usize, Path)>> {
         self.facts.clear();
         let ended = self.resume(&self.program.body, nest, path, meter)?.map(|path| (end, path));
         let stop = |(target, path)| if let Target::Stop(stop) = target { Some((stop, path)) } else { None };

@@ -24,10 +24,12 @@ struct Bundle {
     chance: Vec<Value>,
 }
 
-/// An effect is solved along with others if it adds no chance to them and so few values to keep.
+/// An effect is solved along with others if it adds no chance to them and so few values to keep. Each value can
+/// multiply their states, where solving it apart only repeats their draws.
 const FEW_MORE: usize = 6;
 /// A check is solved apart from effects with this many times its sources of chance.
 const MANY: usize = 4;
+/// With fewer sources of chance, a slice for each effect is cheap enough to make.
 const MUCH_CHANCE: usize = 64;
 
 impl Lifter<'_> {

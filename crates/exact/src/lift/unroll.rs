@@ -9,11 +9,13 @@ use super::rewrite::{is_decision, rewrite};
 use crate::graph::size;
 
 /// The most statements that unrolling one loop may give, and one that rolls nothing, much of which is never reached.
+/// Either takes about a tenth of a second to lift and plan.
 const MOST_UNROLLED: usize = 20_000;
 const MOST_WITHOUT_ROLLS: usize = 120_000;
 /// The most rounds to unroll where that is likely to pay, and where their number is rolled, so that they nest.
 const MOST_ROUNDS: usize = 500;
 const MOST_NESTED: usize = 200;
+/// Nesting takes quadratic time, which for so few rounds is nothing.
 const FEW_NESTED: u64 = 16;
 
 /// The name of the slot that counts a loop's rounds still to come.

@@ -48,7 +48,7 @@ pub fn groups(graph: &Graph, items: &[(Value, u64)], ignored: &[bool]) -> Vec<Ve
             by_colour.entry((colour, colours[item.index()])).or_default().push(at);
         }
         let mut new: Vec<Vec<usize>> = by_colour.into_values().filter(|group| !groups.contains(group)).collect();
-        new.sort_unstable_by(|a, b| b.last().cmp(&a.last()));
+        new.sort_by(|a, b| b.last().cmp(&a.last()));
         groups.extend(new);
     }
     groups

@@ -13,7 +13,8 @@ use super::symmetry::{Free, Symmetry, fold_of};
 use crate::graph::{Fragment, Graph, ONE, Pure, Term, Value, ZERO};
 use crate::stop::Result;
 
-/// The most nodes to make in working out what each outcome, or each pair of classes, counts for.
+/// The most nodes to make in working out what each outcome, or each pair of classes, counts for: about a quarter of a
+/// second.
 const MOST_NODES: u64 = 1_500_000;
 const WORK_A_NODE: u64 = 150;
 
@@ -118,10 +119,11 @@ impl<'a> Counting<'a> {
                     columns.push(faces.clone());
                 }
             } else if !each.is_empty() {
-                let worths: Vec<Value> = outcomes.clone().map(|at| self.worth(total, &each, &[(0, at)])).collect();
+                let coefficients: Vec<Value> =
+                    outcomes.clone().map(|at| self.worth(total, &each, &[(0, at)])).collect();
                 let neutral = neutral(fold_of(self.graph(), total)).unwrap_or(ZERO);
-                supports.push((Some(total), outcomes.clone().filter(|&at| worths[at] != neutral).collect()));
-                columns.push(worths);
+                supports.push((Some(total), outcomes.clone().filter(|&at| coefficients[at] != neutral).collect()));
+                columns.push(coefficients);
             }
         }
         self.is_nested = !features.is_empty();
@@ -143,8 +145,9 @@ impl<'a> Counting<'a> {
         let (mut numbers, mut class_of) = (FxHashMap::default(), vec![usize::MAX; self.outcomes.len()]);
         for outcome in order {
             if class_of[outcome] == usize::MAX {
-                let (worths, next) = (Vec::from_iter(columns.iter().map(|column| column[outcome])), numbers.len());
-                class_of[outcome] = *numbers.entry(worths).or_insert(next);
+                let (coefficients, next) =
+                    (Vec::from_iter(columns.iter().map(|column| column[outcome])), numbers.len());
+                class_of[outcome] = *numbers.entry(coefficients).or_insert(next);
                 self.classes.resize(numbers.len(), Vec::new());
                 self.classes[class_of[outcome]].push(outcome);
             }
@@ -275,10 +278,10 @@ impl<'a> Counting<'a> {
         let (total, fold) = (&self.symmetry.totals[&value], fold_of(self.graph(), value));
         let mut terms = self.terms(&total.own, case.as_slice());
         if !total.each.is_empty() {
-            let worths = self.by_worth(case, |counting, outcome| {
+            let coefficients = self.by_worth(case, |counting, outcome| {
                 counting.worth(value, &total.each, &[case.as_slice(), &[(total.example, outcome)]].concat())
             });
-            terms.extend(weighed(self.graph(), fold, &worths));
+            terms.extend(weighed(self.graph(), fold, &coefficients));
         }
         if !total.pair.is_empty() {
             let (counts, mut counted) = (self.counts.clone(), Vec::new());
@@ -293,8 +296,8 @@ impl<'a> Counting<'a> {
                     }
                 }
             }
-            let worths = add_up(self.graph(), counted);
-            terms.extend(weighed(self.graph(), fold, &worths));
+            let coefficients = add_up(self.graph(), counted);
+            terms.extend(weighed(self.graph(), fold, &coefficients));
         }
         let constant = self.graph().terms(value).map_or(0, |(constant, _)| constant);
         combine(self.graph(), value, constant, terms)
@@ -337,8 +340,8 @@ fn add_up(graph: &mut Graph, counted: Vec<(Value, Term)>) -> Vec<(Value, Value)>
 }
 
 /// The parts that so many items of each worth give. Some count is above 0.
-fn weighed(graph: &mut Graph, fold: Option<Binary>, worths: &[(Value, Value)]) -> Vec<Term> {
-    let known: Option<Vec<i64>> = worths.iter().map(|&(worth, _)| graph.constant(worth)).collect();
+fn weighed(graph: &mut Graph, fold: Option<Binary>, coefficients: &[(Value, Value)]) -> Vec<Term> {
+    let known: Option<Vec<i64>> = coefficients.iter().map(|&(worth, _)| graph.constant(worth)).collect();
     let extremes = known.map_or(Range::ANY, Range::spanning);
     let part = |&(worth, count): &(Value, Value)| {
         let (held, absent) = (graph.binary(Binary::Lt, ZERO, count), graph.binary(Binary::Le, count, ZERO));
@@ -353,5 +356,5 @@ fn weighed(graph: &mut Graph, fold: Option<Binary>, worths: &[(Value, Value)]) -
         };
         Term::of(value, 1)
     };
-    worths.iter().filter(|&&(worth, _)| Some(worth) != neutral(fold)).map(part).collect()
+    coefficients.iter().filter(|&&(worth, _)| Some(worth) != neutral(fold)).map(part).collect()
 }

@@ -43,5 +43,5 @@ pub fn without_first_among_equals(fragment: &Fragment) -> Option<Fragment> {
         let rebuilt = graph.fold(fold, args);
         graph.replace(value, rebuilt);
     }
-    changed.map(|changed| changed.tidied())
+    changed.map(|changed| changed.normalized())
 }

@@ -9,6 +9,7 @@ use super::reads::{Plain, Read};
 use crate::graph::{Draw, Graph, ListOp, Reading, Term, Value, ZERO};
 use crate::stop::{Result, Stop};
 
+/// Each face is a stage, and a plan of more takes seconds to make.
 const MOST_FACES: usize = 20_000;
 
 /// For each class of faces, one of them and how many dice show any.

@@ -12,12 +12,17 @@ use oddsmith_program::{Binary, Odds, Range};
 use super::alike::are_alike;
 use super::colours::groups;
 use super::counting::Counting;
+use super::parts::multisets;
 use super::symmetry::{Item, Symmetry};
 use crate::graph::{Draw, Fragment, Graph, ListOp, Op, Pure, Source, Term, Value};
 use crate::stop::Result;
 
 /// Cards that are drawn after a hand are drawn before it instead, if they can fall in no more than so many ways.
 const MOST_MOVED: usize = 3_000;
+
+/// A deck that can be left in no more than so many ways is quicker to draw from in the order written than to move
+/// several cards for.
+const FEW_DECKS: f64 = 50_000.0;
 
 #[derive(Clone, Copy)]
 struct Card {
@@ -62,8 +67,8 @@ pub fn count_a_hand(fragment: &Fragment, meter: &mut Meter) -> Result<Option<Fra
     if cards.is_empty() {
         return Ok(None);
     }
-    let mut uses = vec![0; graph.len()];
-    graph.values().flat_map(|value| &graph[value].args).chain(&fragment.outputs).for_each(|arg| uses[arg.index()] += 1);
+    let mut uses = graph.uses();
+    fragment.outputs.iter().for_each(|arg| uses[arg.index()] += 1);
     for &last in cards.iter().filter(|card| uses[card.deck.index()] == 1) {
         // A deck that anything else reads has to be kept.
         let only_drawn_from = |card: &&Card| uses[card.deck.index()] == if card.kind == last.kind { 1 } else { 2 };
@@ -96,6 +101,7 @@ fn count_among(fragment: &Fragment, drawn: &[Card], meter: &mut Meter) -> Result
         if first.kinds.saturating_pow(moved as u32) <= MOST_MOVED
             && let Some(symmetry) = Symmetry::find(fragment, items, &ignored)
             && let Some(mut counting) = Counting::new(fragment, &symmetry, &kinds, meter)?
+            && (moved < 2 || counting.is_nested || multisets(first.kinds, drawn.len()) > FEW_DECKS)
         {
             meter.spend(
                 counting.classes.len() as u64 * (first.kinds as u64 + 200) * (1 + drawn.len() - hand.len()) as u64,

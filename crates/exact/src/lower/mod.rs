@@ -12,6 +12,7 @@ mod ranks;
 mod reads;
 mod rolls;
 mod symmetry;
+mod thresholds;
 mod totals;
 
 use std::borrow::Cow;
@@ -23,22 +24,23 @@ use crate::stop::Result;
 
 type Pass = fn(&Fragment, &mut Meter) -> Result<Option<Fragment>>;
 
-/// The same fragment with no `Roll`, `Shown` or `Read` in it. An endless tail is followed until less than `cut` is left.
-pub fn lower<'a>(fragment: &'a Fragment, cut: f64, meter: &mut Meter) -> Result<Cow<'a, Fragment>> {
-    let mut fragment = equal::without_first_among_equals(fragment).map_or(Cow::Borrowed(fragment), Cow::Owned);
+/// The same fragment with no `Roll`, `Shown` or `Read` in it. An endless tail is followed as far as `cut`.
+pub fn lower<'a>(mut fragment: Cow<'a, Fragment>, cut: f64, meter: &mut Meter) -> Result<Cow<'a, Fragment>> {
+    fragment = equal::without_first_among_equals(&fragment).map_or(fragment, Cow::Owned);
     repeat(hands::count_a_hand, &mut fragment, meter)?;
     repeat(alike::pool_alike_draws, &mut fragment, meter)?;
     repeat(alike::count_listed_dice, &mut fragment, meter)?;
     fragment = parts::merge_like_rolls(&fragment).map_or(fragment, Cow::Owned);
     fragment = parts::split_pools(&fragment).map_or(fragment, Cow::Owned);
     repeat(pairs::pair_two_pools, &mut fragment, meter)?;
-    Ok(rolls::draw_rolls(&fragment, cut, meter)?.map_or(fragment, |changed| Cow::Owned(changed.tidied())))
+    repeat(thresholds::pair_two_hands, &mut fragment, meter)?;
+    Ok(rolls::draw_rolls(&fragment, cut, meter)?.map_or(fragment, |changed| Cow::Owned(changed.normalized())))
 }
 
 fn repeat(pass: Pass, fragment: &mut Cow<Fragment>, meter: &mut Meter) -> Result<()> {
     while let Some(changed) = pass(fragment, meter)? {
         meter.spend(200 * changed.graph.len() as u64)?;
-        *fragment = Cow::Owned(changed.tidied());
+        *fragment = Cow::Owned(changed.normalized());
     }
     Ok(())
 }

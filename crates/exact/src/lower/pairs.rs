@@ -14,7 +14,7 @@ use crate::stop::Result;
 
 /// Fewer positions are quickly read a die at a time.
 const FEWEST_POSITIONS: usize = 3;
-/// The most combinations of the sums, which are kept side by side.
+/// The most combinations of the sums. They are kept side by side, in 8 MB for each number of dice placed.
 const MOST_TOTALS: u64 = 1_000_000;
 
 /// The position that a read of one roll is of.
@@ -58,7 +58,7 @@ fn by_position(fragment: &Fragment) -> Option<Fragment> {
             graph.replace(read.node, value);
         }
     }
-    Some(changed.tidied())
+    Some(changed.normalized())
 }
 
 pub fn pair_two_pools(fragment: &Fragment, meter: &mut Meter) -> Result<Option<Fragment>> {

@@ -6,13 +6,18 @@ use std::collections::BTreeMap;
 use oddsmith_program::Binary;
 
 use super::alike::are_alike;
+use super::ranks::read_positions;
 use super::reads::{Read, Rolled, rolled, shown};
-use crate::graph::{ALL, Fragment, Graph, ListOp, ONE, Op, Pure, Reading, Term, Value, ZERO};
+use crate::graph::{ALL, Fragment, Graph, ListOp, ONE, Op, Pure, Reading, Term, Value, ZERO, size};
 
-/// Rolls that can stand in no more ways than this, by how many dice each has left, are always drawn together.
+/// Rolls that can stand in no more ways than this, by how many dice each has left, are always drawn together: so few
+/// states cost less than any list.
 const FEW_WAYS: f64 = 256.0;
-/// Those of a die with more faces never are.
+/// Those of a die with more faces never are, since each face would be a stage.
 const MANY_FACES: usize = 2_000;
+
+/// A network with more exchanges costs more to plan and run than a list does.
+const MOST_EXCHANGES: usize = 1_600;
 
 /// Rolls of the same die that are never read apart are one roll.
 pub fn merge_like_rolls(fragment: &Fragment) -> Option<Fragment> {
@@ -40,7 +45,7 @@ pub fn merge_like_rolls(fragment: &Fragment) -> Option<Fragment> {
             graph[read.node].args.retain(|&part| like.iter().all(|roll| roll.node != part));
         }
     }
-    merged.map(|merged| merged.tidied())
+    merged.map(|merged| merged.normalized())
 }
 
 pub fn split_pools(fragment: &Fragment) -> Option<Fragment> {
@@ -66,8 +71,15 @@ pub fn split_pools(fragment: &Fragment) -> Option<Fragment> {
             graph.replace(read.node, total);
         }
         let Some(end) = reads.iter().map(|read| read.end(graph)).max() else { continue };
-        if given.iter().any(|&face| graph.constant(face).is_none()) || parts.is_empty() || is_smaller(graph, parts, end)
-        {
+        let are_single = parts.iter().all(|&part| shown(graph, part).is_some_and(|(dice, _)| dice == ONE));
+        let is_rolled = given.iter().any(|&face| graph.constant(face).is_none());
+        if is_rolled && are_single && given.len().saturating_mul(given.len().min(size(end))) <= MOST_EXCHANGES {
+            let dice = inserted(graph, &given, size(end));
+            for read in reads {
+                let value = read_positions(graph, read, &dice);
+                graph.replace(read.node, value);
+            }
+        } else if is_rolled || parts.is_empty() || is_smaller(graph, parts, end) {
             let list = highest(graph, parts, end);
             for read in reads {
                 let value = graph.read_list(list, read.reading, read.a, read.b);
@@ -75,7 +87,7 @@ pub fn split_pools(fragment: &Fragment) -> Option<Fragment> {
             }
         }
     }
-    Some(split.tidied())
+    Some(split.normalized())
 }
 
 /// What one part adds to a count, or to the sum of all the dice.
@@ -99,8 +111,26 @@ fn is_smaller(graph: &Graph, parts: &[Value], end: i64) -> bool {
             (ways, faces) = (ways * (*most + 1) as f64, faces.max(die.first.outcomes.len()));
         }
     }
-    let lists = (1..faces.min(MANY_FACES)).fold(1.0, |lists, face| lists * (end as f64 + face as f64) / face as f64);
-    faces > MANY_FACES || ways > FEW_WAYS.max(lists)
+    faces > MANY_FACES || ways > FEW_WAYS.max(multisets(faces, size(end)))
+}
+
+/// In how many ways so many items can be of so many kinds, in no order.
+pub fn multisets(kinds: usize, items: usize) -> f64 {
+    (1..kinds).fold(1.0, |ways, kind| ways * (items as f64 + kind as f64) / kind as f64)
+}
+
+/// The `end` highest of some values, by an insertion network. After each value is in, it holds the highest so far in
+/// order, so states merge as they would in a list, and no list is stored.
+fn inserted(graph: &mut Graph, values: &[Value], end: usize) -> Vec<(Value, Value)> {
+    let mut sorted: Vec<Value> = Vec::new();
+    for &value in values {
+        let mut sinking = value;
+        for held in &mut sorted {
+            [*held, sinking] = [Binary::Max, Binary::Min].map(|op| graph.binary(op, *held, sinking));
+        }
+        sorted.extend((sorted.len() < end).then_some(sinking));
+    }
+    sorted.into_iter().map(|value| (ONE, value)).collect()
 }
 
 /// The list of the `end` highest dice. No die further down its own part can be among them.

@@ -9,6 +9,7 @@ use oddsmith_program::{Binary, Range};
 use super::reads::{Plain, Read};
 use crate::graph::{Draw, Graph, ListOp, ONE, Op, Pure, Reading, Source, Term, Value, ZERO, index, size};
 
+/// Each position is a stage, so past this the faces are nearly always fewer.
 const MOST_POSITIONS: i64 = 500;
 
 /// Suits a pool of at `most` so many dice that is read at several positions, or that has far more faces than dice.

@@ -31,7 +31,7 @@ pub fn draw_rolls(fragment: &Fragment, cut: f64, meter: &mut Meter) -> Result<Op
     pools.reverse();
     while let Some(pool) = pools.pop() {
         let (before, name) = (graph.len(), graph[pool.node].name);
-        let blame = |stop: Stop| stop.crowded(0, name.into_iter().collect(), None);
+        let blame = |stop: Stop| stop.blaming(0, name.into_iter().collect(), None);
         if draw_together(graph, &pool, &pools, cut, meter).map_err(blame)? {
             pools.retain(|other| other.reads != pool.reads);
         } else {

@@ -1,61 +1,72 @@
-//! Kernels: runs of draws that read little of the state. Each is worked out once for every value of what it does
-//! read, and is then a single draw with few outcomes. In a battle, the dice are rolled and compared once for each
-//! size of pool, and not once for each size of army.
+//! Markov kernels: runs of draws that read little of the state. Each is worked out once for every value of what it does
+//! read, and is then a single draw with few outcomes. It is the step of variable elimination that sums a factor out
+//! (Zhang and Poole, 1994), done lazily for the values that come up.
+//!
+//! In a battle, the dice read only how many each side rolls, and give only the losses. So they are rolled and compared
+//! once for each size of pool, and not once for each size of army.
+//!
+//! From each draw, a [`Window`] grows over the instructions that read only what is narrow or its own. It is kept where
+//! its draws are connected, it has few results, and the state holds more than it reads.
 
 use oddsmith_dice::Meter;
 use oddsmith_program::UnionFind;
 use rustc_hash::FxHashMap;
 
-use super::{Act, Registers, Work, stages};
+use super::instructions::{Instruction, Kind, Registers};
+use super::stages;
 use crate::graph::{ONE, Value};
-use crate::run::{Chance, Job, Plan};
+use crate::run::{Chance, Opcode, Plan};
 use crate::stop::Result;
 
-/// The most kernels inside one another.
+/// The most kernels inside one another. Each level plans its instructions again.
 const DEEPEST: usize = 3;
-/// The most combinations of results, for a kernel of several draws with more than one result.
+/// The most combinations of results, for a kernel of several draws with more than one result. Each state is split by
+/// them all at once, with no merging in between.
 const MOST_OUTCOMES: u64 = 256;
 /// The most times that a kernel of several draws may repeat work, and how many draws are few enough to risk more.
 const MOST_REPEATS: u64 = 24;
 const FEW_DRAWS: usize = 8;
-/// The search for a kernel's end gives up with so many values in hand, or after so many draws to no gain.
+/// The search for a kernel's end gives up with so many values in hand, or after so many draws to no gain. It starts
+/// from each draw, and would otherwise take quadratic time.
 const MOST_OPEN: usize = 32;
-const PATIENCE: usize = 128;
+const MOST_IDLE: usize = 128;
 
-/// `acts` are in the order in which to do them.
+/// `instructions` are in the order in which to do them.
 pub fn plan(
-    acts: Vec<Act>,
+    instructions: Vec<Instruction>,
     inputs: &[Value],
     outputs: &[Value],
     depth: usize,
     registers: &mut Registers,
     meter: &mut Meter,
 ) -> Result<Plan> {
-    let usage = Usage::of(&acts, inputs, outputs, registers);
+    let usage = Usage::of(&instructions, inputs, outputs, registers);
     let (mut kernels, mut start) = (Vec::new(), 0);
-    while start < acts.len() && depth < DEEPEST {
-        let found = usage.kernel_at(&acts, start, registers, meter)?;
+    while start < instructions.len() && depth < DEEPEST {
+        let found = usage.kernel_at(&instructions, start, registers, meter)?;
         start = found.as_ref().map_or(start + 1, |kernel| kernel.end);
         kernels.extend(found);
     }
 
-    let mut acts: Vec<Option<Act>> = acts.into_iter().map(Some).collect();
+    let mut instructions: Vec<Option<Instruction>> = instructions.into_iter().map(Some).collect();
     let mut replacements = Vec::new();
     for kernel in kernels {
         meter.spend(3000 + 300 * kernel.members.len() as u64)?;
-        let members = kernel.members.iter().filter_map(|&place| acts[place].take()).collect();
+        let members = kernel.members.iter().filter_map(|&place| instructions[place].take()).collect();
         replacements.push((kernel.members[0], kernel.isolate(members, depth, registers, meter)?));
     }
     let mut replacements = replacements.into_iter().peekable();
-    let mut planned = Vec::with_capacity(acts.len());
-    for (place, act) in acts.into_iter().enumerate() {
-        planned.extend(replacements.next_if(|&(start, _)| start == place).into_iter().flat_map(|(_, acts)| acts));
-        planned.extend(act);
+    let mut planned = Vec::with_capacity(instructions.len());
+    for (place, instruction) in instructions.into_iter().enumerate() {
+        planned.extend(
+            replacements.next_if(|&(start, _)| start == place).into_iter().flat_map(|(_, instructions)| instructions),
+        );
+        planned.extend(instruction);
     }
     Ok(stages::assemble(planned, inputs, outputs, registers))
 }
 
-/// Places among the acts, counted from 1 so that 0 can stand for an input.
+/// Places among the instructions, counted from 1 so that 0 can stand for an input.
 #[derive(Clone, Copy, Default)]
 struct Life {
     first_given: usize,
@@ -65,20 +76,20 @@ struct Life {
 
 struct Usage {
     lives: FxHashMap<Value, Life>,
-    /// How many values are in hand before each act.
+    /// How many values are in hand before each instruction.
     held: Vec<i32>,
     first_draw: usize,
 }
 
 impl Usage {
-    fn of(acts: &[Act], inputs: &[Value], outputs: &[Value], registers: &Registers) -> Self {
+    fn of(instructions: &[Instruction], inputs: &[Value], outputs: &[Value], registers: &Registers) -> Self {
         let mut lives: FxHashMap<Value, Life> = inputs.iter().map(|&input| (input, Life::default())).collect();
         let mut values = inputs.to_vec();
-        for (place, act) in (1..).zip(acts) {
-            for read in act.reads.iter().filter(|&&read| registers[read].constant.is_none()) {
+        for (place, instruction) in (1..).zip(instructions) {
+            for read in instruction.reads.iter().filter(|&&read| registers[read].constant.is_none()) {
                 lives.entry(*read).or_default().last_read = place;
             }
-            for &given in &act.gives {
+            for &given in &instruction.gives {
                 let born = || {
                     values.push(given);
                     Life { first_given: place, ..Life::default() }
@@ -86,39 +97,39 @@ impl Usage {
                 lives.entry(given).or_insert_with(born).last_given = place;
             }
         }
-        outputs.iter().for_each(|&output| lives.entry(output).or_default().last_read = acts.len() + 1);
-        let mut held = vec![0; acts.len() + 2];
+        outputs.iter().for_each(|&output| lives.entry(output).or_default().last_read = instructions.len() + 1);
+        let mut held = vec![0; instructions.len() + 2];
         for life in values.iter().map(|value| lives[value]).filter(|life| life.last_read > 0) {
             held[life.first_given] += 1;
             held[life.last_read] -= 1;
         }
         (1..held.len()).for_each(|place| held[place] += held[place - 1]);
-        Self { lives, held, first_draw: acts.iter().position(Act::is_chance).unwrap_or(0) }
+        Self { lives, held, first_draw: instructions.iter().position(Instruction::is_chance).unwrap_or(0) }
     }
 
-    /// The longest kernel that starts with this act and is worth having.
+    /// The longest kernel that starts with this instruction and is worth having.
     fn kernel_at(
         &self,
-        acts: &[Act],
+        instructions: &[Instruction],
         start: usize,
         registers: &Registers,
         meter: &mut Meter,
     ) -> Result<Option<Kernel>> {
-        if !acts[start].is_chance() || self.held[start] == 0 {
+        if !instructions[start].is_chance() || self.held[start] == 0 {
             return Ok(None);
         }
         let mut window = Window::new(self, registers, start);
         let (mut best, mut idle) = (None, 0);
-        for (place, act) in acts.iter().enumerate().skip(start) {
-            if !window.take(place, act) && act.is_chance() {
+        for (place, instruction) in instructions.iter().enumerate().skip(start) {
+            if !window.take(place, instruction) && instruction.is_chance() {
                 break;
             }
-            if acts.get(place + 1).is_none_or(Act::is_chance) {
+            if instructions.get(place + 1).is_none_or(Instruction::is_chance) {
                 window.close(place + 1);
                 idle += 1;
-                if window.pays(&acts[start]) {
+                if window.pays(&instructions[start]) {
                     (best, idle) = (Some(place + 1), 0);
-                } else if idle > PATIENCE || window.kernel.results.len() > MOST_OPEN {
+                } else if idle > MOST_IDLE || window.kernel.results.len() > MOST_OPEN {
                     break;
                 }
             }
@@ -127,7 +138,7 @@ impl Usage {
         let Some(end) = best else { return Ok(None) };
         if end != window.kernel.end || window.kernel.members.last().is_some_and(|&last| last >= end) {
             window = Window::new(self, registers, start);
-            (start..end).for_each(|place| _ = window.take(place, &acts[place]));
+            (start..end).for_each(|place| _ = window.take(place, &instructions[place]));
             window.close(end);
         }
         Ok(Some(window.finish()))
@@ -136,7 +147,7 @@ impl Usage {
 
 #[derive(Default)]
 struct Kernel {
-    /// The places of its acts. Other acts may lie between them, but no other draws.
+    /// The places of its instructions. Other instructions may lie between them, but no other draws.
     members: Vec<usize>,
     end: usize,
     inputs: Vec<Value>,
@@ -157,7 +168,7 @@ struct Inside {
     size: u64,
 }
 
-/// A kernel that is being grown an act at a time.
+/// A kernel that is being grown an instruction at a time.
 struct Window<'a> {
     usage: &'a Usage,
     registers: &'a Registers,
@@ -185,38 +196,42 @@ impl<'a> Window<'a> {
             || (self.usage.lives[&value].last_given <= self.start && (register.narrow || place == self.start))
     }
 
-    /// Takes the act into the kernel if it can.
-    fn take(&mut self, place: usize, act: &Act) -> bool {
-        let fits = match &act.work {
-            Work::Job(job) => !matches!(job, Job::Record(_)),
-            Work::Chance(chance) => !matches!(**chance, Chance::Loop(_)),
+    /// Takes the instruction into the kernel if it can.
+    fn take(&mut self, place: usize, instruction: &Instruction) -> bool {
+        let fits = match &instruction.kind {
+            Kind::Opcode(opcode) => !matches!(opcode, Opcode::Record(_)),
+            Kind::Source(_) => unreachable!("sources have become chances"),
+            Kind::Chance(chance) => !matches!(**chance, Chance::Loop(_)),
         };
-        if !(fits && act.reads.iter().all(|&read| self.can_read(read, place))) {
-            for read in &act.reads {
+        if !(fits && instruction.reads.iter().all(|&read| self.can_read(read, place))) {
+            for read in &instruction.reads {
                 self.inside.entry(*read).and_modify(|inside| inside.read_outside = true);
             }
-            act.gives.iter().for_each(|&given| self.inside.entry(given).or_default().split = true);
+            instruction.gives.iter().for_each(|&given| self.inside.entry(given).or_default().split = true);
             return false;
         }
         self.kernel.members.push(place);
         let mut draws = Vec::new();
-        for &read in act.reads.iter().filter(|&&read| self.registers[read].constant.is_none()) {
+        for &read in instruction.reads.iter().filter(|&&read| self.registers[read].constant.is_none()) {
             match self.inside.get(&read) {
                 Some(inside) => draws.extend(&inside.draws),
                 None if self.kernel.inputs.contains(&read) => {}
                 None => self.kernel.inputs.push(read),
             }
         }
-        if act.is_chance() {
+        if instruction.is_chance() {
             draws.push(self.links.add());
             self.draws += 1;
             self.unconnected += 1;
-            self.falls =
-                act.gives.iter().fold(self.falls, |falls, &given| falls.saturating_mul(self.registers[given].size));
+            self.falls = instruction
+                .gives
+                .iter()
+                .fold(self.falls, |falls, &given| falls.saturating_mul(self.registers[given].size));
         }
         self.connect(&mut draws);
-        let size = act.reads.last().map_or(1, |&value| if value == ONE { 2 } else { self.registers[value].size });
-        act.gives.iter().for_each(|&given| self.give(given, place, &draws, size));
+        let size =
+            instruction.reads.last().map_or(1, |&value| if value == ONE { 2 } else { self.registers[value].size });
+        instruction.gives.iter().for_each(|&given| self.give(given, place, &draws, size));
         true
     }
 
@@ -260,7 +275,7 @@ impl<'a> Window<'a> {
         if inside.finished { size } else { size.min(inside.size) }
     }
 
-    fn pays(&self, first: &Act) -> bool {
+    fn pays(&self, first: &Instruction) -> bool {
         let Kernel { members, inputs, results, .. } = &self.kernel;
         let outcomes = results.iter().fold(1, |all, &value| self.size(value).saturating_mul(all));
         let shrinks = match self.draws {
@@ -287,32 +302,39 @@ impl<'a> Window<'a> {
 }
 
 impl Kernel {
-    /// The acts that take the place of its `members`.
+    /// The instructions that take the place of its `members`.
     fn isolate(
         mut self,
-        mut members: Vec<Act>,
+        mut members: Vec<Instruction>,
         depth: usize,
         registers: &mut Registers,
         meter: &mut Meter,
-    ) -> Result<Vec<Act>> {
-        let mut acts = Vec::new();
+    ) -> Result<Vec<Instruction>> {
+        let mut instructions = Vec::new();
         for result in &mut self.results {
             let Some(&size) = self.parts.get(result) else { continue };
             let (whole, part) = (*result, registers.add(size, registers[*result].name));
             let mut adding = None;
             for member in members.iter_mut().filter(|member| member.gives == [whole]) {
                 member.gives[0] = part;
-                adding = Some(match member.work {
-                    Work::Job(Job::Fold(op)) => (Job::Fold(op), vec![part]),
-                    _ => (Job::Add { times: 1, plus: 0 }, vec![ONE, part]),
+                adding = Some(match member.kind {
+                    Kind::Opcode(Opcode::Fold(op)) => (Opcode::Fold(op), vec![part]),
+                    _ => (Opcode::Add { times: 1, plus: 0 }, vec![ONE, part]),
                 });
             }
-            acts.extend(adding.map(|(job, reads)| Act { work: Work::Job(job), reads, gives: vec![whole] }));
+            instructions.extend(adding.map(|(opcode, reads)| Instruction {
+                kind: Kind::Opcode(opcode),
+                reads,
+                gives: vec![whole],
+            }));
             *result = part;
         }
         let plan = plan(members, &self.inputs, &self.results, depth + 1, registers, meter)?;
         let reads = [ONE].into_iter().chain(self.inputs).collect();
-        acts.insert(0, Act { work: Work::Chance(Box::new(Chance::kernel(plan))), reads, gives: self.results });
-        Ok(acts)
+        instructions.insert(
+            0,
+            Instruction { kind: Kind::Chance(Box::new(Chance::of_kernel(plan))), reads, gives: self.results },
+        );
+        Ok(instructions)
     }
 }

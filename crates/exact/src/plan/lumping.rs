@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::graph::{Body, Fragment, GAIN, Graph, MOST_GAIN, ONE, Op, Pure, Source, Term, Value, ZERO};
 use crate::stop::Result;
 
-/// Fewer variables are left as they are.
+/// With fewer variables there is too little to forget to pay for the search.
 const FEWEST: usize = 3;
 
 pub fn with_loops_lumped(fragment: &Fragment, meter: &mut Meter) -> Result<Option<Fragment>> {
@@ -34,7 +34,7 @@ pub fn with_loops_lumped(fragment: &Fragment, meter: &mut Meter) -> Result<Optio
             meter.spend(10 * fragment.graph.len() as u64 + 40 * body.round.graph.len() as u64)?;
             if let Some(changed) = pass(fragment, node, body) {
                 meter.spend(200 * (changed.graph.len() as u64 + body.round.graph.len() as u64))?;
-                lumped = Some(changed.tidied());
+                lumped = Some(changed.normalized());
             }
         }
     }
@@ -203,7 +203,7 @@ fn sink(fragment: &Fragment, node: Value, body: &Body) -> Option<Fragment> {
     round.outputs.extend(results.into_iter().map(|result| round.graph.gate(ends, result)));
 
     let mut sunk = fragment.clone();
-    sunk.graph[node].op = with_round(body, round.tidied());
+    sunk.graph[node].op = with_round(body, round.normalized());
     for (counter, _) in graph.values().filter_map(column).filter(|(_, inner)| inner.is_none()) {
         sunk.graph[counter].op = Op::Out(function.results.len());
     }
@@ -218,6 +218,7 @@ fn sink(fragment: &Fragment, node: Value, body: &Body) -> Option<Fragment> {
 
 /// Lets the loop at `node` carry what a round reads of the variables that it rolls afresh, in place of those.
 fn rotate(fragment: &Fragment, node: Value, body: &Body) -> Option<Fragment> {
+    // Each try is a pass over the round, and nearly all that succeed do so in the first two.
     const TRIES: usize = 4;
     let old = body.records.is_none().then_some(&body.round)?;
     let (mut fresh, mut tries) = (Vec::from_iter(0..old.inputs.len()), 0..TRIES);

@@ -10,13 +10,13 @@ use std::collections::BTreeSet;
 use oddsmith_program::{Odds, Range};
 use rustc_hash::FxHashMap;
 
-use super::plan;
 use crate::graph::hash::stable_hash;
 use crate::graph::{Draw, Fragment, Graph, ONE, Op, Pure, Source, Term, Value, ZERO};
-use crate::run::Engine;
+use crate::run::Plan;
+use crate::states::Engine;
 use crate::stop::{Result, Stop};
 
-/// A module that is not sorted is worth solving if so many have its shape.
+/// A module that is not sorted is worth solving if so many have its shape, since only then can they be a pool.
 const FEWEST_ALIKE: usize = 4;
 
 /// What is known of a node that follows from one guard and from draws under it.
@@ -29,25 +29,22 @@ struct Closed {
     is_random: bool,
 }
 
-struct Module {
-    root: Value,
+/// Plans the fragment of a module, which is smaller than the one that it lies in.
+pub type Planner = fn(&Fragment, &mut Engine) -> Result<Plan>;
+
+pub struct Module {
+    pub root: Value,
     guard: Value,
     shape: u64,
 }
 
-pub fn with_modules_solved(fragment: &Fragment, engine: &mut Engine) -> Result<Option<Fragment>> {
+pub fn with_modules_solved(fragment: &Fragment, plan: Planner, engine: &mut Engine) -> Result<Option<Fragment>> {
     let graph = &fragment.graph;
     let is_start = |value: &Value| {
         is_source(graph, *value) && graph[*value].args[1..].iter().all(|&arg| graph.constant(arg).is_some())
     };
     let starts: Vec<Value> = graph.values().filter(is_start).collect();
-    let (mut uses, mut is_sorted) = (vec![0; graph.len()], vec![false; graph.len()]);
-    for value in graph.values() {
-        graph[value].args.iter().for_each(|arg| uses[arg.index()] += 1);
-        if graph.pure_op(value) == Some(&Pure::Shown) {
-            is_sorted[graph[value].args[1].index()] = true;
-        }
-    }
+    let (uses, is_sorted) = (graph.uses(), sorted(graph));
     if starts.len() < FEWEST_ALIKE && !is_sorted.contains(&true) {
         return Ok(None);
     }
@@ -74,13 +71,26 @@ pub fn with_modules_solved(fragment: &Fragment, engine: &mut Engine) -> Result<O
         if matches!(sources[..], [only] if matches!(graph[only].op, Op::Random(Source::Draw(Draw::Odds(_))))) {
             continue;
         }
-        let Some(odds) = module.solve(graph, &nodes, engine)? else { continue };
+        let Some(odds) = module.solve(graph, &nodes, plan, engine)? else { continue };
         nodes.iter().for_each(|value| is_taken[value.index()] = true);
         let solved = solved.get_or_insert_with(|| fragment.clone());
         solved.effects.retain(|effect| !sources.contains(effect));
         module.replace(solved, odds);
     }
-    Ok(solved.map(|solved| solved.tidied()))
+    Ok(solved.map(|solved| solved.normalized()))
+}
+
+/// For each node, whether it is a die of a pool.
+pub fn sorted(graph: &Graph) -> Vec<bool> {
+    let mut is_sorted = vec![false; graph.len()];
+    for value in graph.values().filter(|&value| graph.pure_op(value) == Some(&Pure::Shown)) {
+        is_sorted[graph[value].args[1].index()] = true;
+    }
+    is_sorted
+}
+
+pub fn under(fragment: &Fragment, guard: Value) -> Vec<Module> {
+    find(&fragment.graph, guard, &post_dominators(fragment))
 }
 
 /// Whether a node draws, and does nothing else.
@@ -149,6 +159,21 @@ struct Solved {
 }
 
 impl Module {
+    /// Where its guard is true, if all of them are known.
+    pub fn odds(&self, graph: &Graph, plan: Planner, engine: &mut Engine) -> Result<Option<Odds>> {
+        let solved = self.solve(graph, &self.nodes(graph), plan, engine)?;
+        Ok(solved.filter(|solved| solved.lost == 0.0).map(|solved| solved.odds))
+    }
+
+    /// The fragment in which it gives this word.
+    pub fn fixed(&self, fragment: &Fragment, word: i64) -> Fragment {
+        let (mut fixed, nodes) = (fragment.clone(), self.nodes(&fragment.graph));
+        fixed.effects.retain(|effect| !nodes.contains(effect));
+        let word = fixed.graph.word(word);
+        fixed.graph.replace(self.root, word);
+        fixed.normalized()
+    }
+
     /// In order, without its guard.
     fn nodes(&self, graph: &Graph) -> BTreeSet<Value> {
         let (mut nodes, mut open) = (BTreeSet::new(), vec![self.root]);
@@ -161,7 +186,13 @@ impl Module {
     }
 
     /// `None` if it can fail or run for ever, which is an error only if some trial takes its branch.
-    fn solve(&self, graph: &Graph, nodes: &BTreeSet<Value>, engine: &mut Engine) -> Result<Option<Solved>> {
+    fn solve(
+        &self,
+        graph: &Graph,
+        nodes: &BTreeSet<Value>,
+        plan: Planner,
+        engine: &mut Engine,
+    ) -> Result<Option<Solved>> {
         let mut alone = Graph::new();
         let inputs = Vec::from_iter((self.guard != ONE).then(|| alone.input(Range::TRUTH)));
         let mut copies = FxHashMap::from_iter([(self.guard, inputs.first().copied().unwrap_or(ONE))]);
@@ -173,22 +204,21 @@ impl Module {
         }
         let (alone, endless) = (alone.fragment(&inputs, &[copies[&self.root]], &[]), engine.endless.clone());
         let guards = Vec::from_iter(inputs.iter().map(|_| vec![1, 0]));
-        let outcomes = match plan(&alone, false, engine).and_then(|mut plan| plan.run(1 + inputs.len(), guards, engine))
-        {
+        let outcomes = match plan(&alone, engine).and_then(|mut plan| plan.run(1 + inputs.len(), guards, engine)) {
             Err(Stop::Failed { .. }) => None,
             outcomes => Some(outcomes?),
         };
         engine.endless = endless;
-        let Some(outcomes) = outcomes.filter(|all| all.leak(0).endless == 0.0 && !all.list(0).is_empty()) else {
+        let Some(outcomes) = outcomes.filter(|all| all.lost(0).endless == 0.0 && !all.list(0).is_empty()) else {
             return Ok(None);
         };
         let odds = Odds::from_weights(outcomes.list(0).map(|at| (outcomes.columns[0][at], outcomes.chances[at])));
         let otherwise = match (inputs.is_empty(), &outcomes.columns[0][outcomes.list(0).end..]) {
             (true, _) => 0,
-            (false, &[only]) if outcomes.leak(1).total() == 0.0 => only,
+            (false, &[only]) if outcomes.lost(1).total() == 0.0 => only,
             _ => return Ok(None),
         };
-        Ok(Some(Solved { odds, lost: outcomes.leak(0).cut, otherwise }))
+        Ok(Some(Solved { odds, lost: outcomes.lost(0).cut, otherwise }))
     }
 
     fn replace(&self, fragment: &mut Fragment, Solved { odds, lost, otherwise }: Solved) {

@@ -1,26 +1,45 @@
-//! The order of the draws. All else is worked out as soon as it can be, which never adds states.
+//! The order of the draws, which is the elimination order of variable elimination. The best is NP-hard to find, so
+//! three are tried: as written, on demand and abreast. All else is worked out as soon as it can be, which never adds
+//! states.
 
-use super::{Act, Registers};
+use oddsmith_dice::Meter;
+
+use super::instructions::{Instruction, Registers, instructions};
 use crate::graph::{Fragment, Op, Value};
+use crate::stop::Result;
 
-/// The acts, which come in the order of their nodes, in the best of a few orders.
-pub fn ordered(acts: Vec<Act>, fragment: &Fragment, registers: &Registers) -> Vec<Act> {
-    let draws = acts.iter().filter(|act| act.is_chance()).count();
-    let mut best = times(&acts, &(1..=draws).collect::<Vec<_>>(), registers);
+/// The instructions, which come in the order of their nodes, in the best of a few orders.
+pub fn ordered(instructions: Vec<Instruction>, fragment: &Fragment, registers: &Registers) -> Vec<Instruction> {
+    let (best, _) = best_times(&instructions, fragment, registers);
+    let mut timed: Vec<(usize, Instruction)> = best.into_iter().zip(instructions).collect();
+    timed.sort_by_key(|&(time, _)| time);
+    timed.into_iter().map(|(_, instruction)| instruction).collect()
+}
+
+/// A guess at how many states the plan of a lowered fragment would go through.
+pub fn estimate(fragment: &Fragment, meter: &mut Meter) -> Result<f64> {
+    meter.spend(400 * fragment.graph.len() as u64)?;
+    let mut registers = Registers::of(&fragment.graph);
+    let instructions = instructions(&fragment.graph, &mut registers);
+    Ok(best_times(&instructions, fragment, &registers).1)
+}
+
+/// The [`times`] of the best order, with its [`cost`] if it has enough draws for the order to matter.
+fn best_times(instructions: &[Instruction], fragment: &Fragment, registers: &Registers) -> (Vec<usize>, f64) {
+    let draws = instructions.iter().filter(|instruction| instruction.is_chance()).count();
+    let (mut best, mut least) = (times(instructions, &(1..=draws).collect::<Vec<_>>(), registers), 0.0);
     if draws > 2 {
         // A guess at the cost has to be clearly lower to overrule the designer's own order.
-        let mut least = cost(&acts, &best, fragment, registers) / 2.0;
+        least = cost(instructions, &best, fragment, registers) / 2.0;
         for turns in other_orders(fragment) {
-            let times = times(&acts, &turns, registers);
-            let cost = cost(&acts, &times, fragment, registers);
+            let times = times(instructions, &turns, registers);
+            let cost = cost(instructions, &times, fragment, registers);
             if cost < least {
                 (best, least) = (times, cost);
             }
         }
     }
-    let mut timed: Vec<(usize, Act)> = best.into_iter().zip(acts).collect();
-    timed.sort_by_key(|&(time, _)| time);
-    timed.into_iter().map(|(_, act)| act).collect()
+    (best, least)
 }
 
 /// Each gives the turn of every draw, from 1.
@@ -51,36 +70,37 @@ fn other_orders(fragment: &Fragment) -> [Vec<usize>; 2] {
     })
 }
 
-/// For each act, how many draws have been made when it is done.
-fn times(acts: &[Act], turns: &[usize], registers: &Registers) -> Vec<usize> {
+/// For each instruction, how many draws have been made when it is done.
+fn times(instructions: &[Instruction], turns: &[usize], registers: &Registers) -> Vec<usize> {
     let mut ready = vec![0; registers.0.len()];
     let mut turns = turns.iter().copied();
-    let time = |act: &Act| {
-        let earliest = act.reads.iter().map(|read| ready[read.index()]).max().unwrap_or(0);
-        let time = if act.is_chance() { turns.next().expect("each draw has a turn") } else { earliest };
-        act.gives.iter().for_each(|given| ready[given.index()] = time.max(ready[given.index()]));
+    let time = |instruction: &Instruction| {
+        let earliest = instruction.reads.iter().map(|read| ready[read.index()]).max().unwrap_or(0);
+        let time = if instruction.is_chance() { turns.next().expect("each draw has a turn") } else { earliest };
+        instruction.gives.iter().for_each(|given| ready[given.index()] = time.max(ready[given.index()]));
         time
     };
-    let mut times: Vec<usize> = acts.iter().map(time).collect();
-    for (act, time) in acts.iter().zip(&mut times) {
-        if act.accumulates() && act.reads.iter().all(|&read| registers[read].constant.is_some()) {
-            *time = ready[act.gives[0].index()];
+    let mut times: Vec<usize> = instructions.iter().map(time).collect();
+    for (instruction, time) in instructions.iter().zip(&mut times) {
+        if instruction.accumulates() && instruction.reads.iter().all(|&read| registers[read].constant.is_some()) {
+            *time = ready[instruction.gives[0].index()];
         }
     }
     times
 }
 
 /// A guess at the number of states, added up over the draws.
-fn cost(acts: &[Act], times: &[usize], fragment: &Fragment, registers: &Registers) -> f64 {
+fn cost(instructions: &[Instruction], times: &[usize], fragment: &Fragment, registers: &Registers) -> f64 {
+    // A range that is wider is mostly empty.
     const MOST_BITS: u32 = 8;
     let end = times.iter().max().map_or(0, |last| last + 1);
     let mut lives = vec![(usize::MAX, 0); registers.0.len()];
     fragment.inputs.iter().for_each(|input| lives[input.index()].0 = 0);
     fragment.outputs.iter().for_each(|output| lives[output.index()].1 = end);
-    for (act, &time) in acts.iter().zip(times) {
-        act.reads.iter().for_each(|read| lives[read.index()].1 = time.max(lives[read.index()].1));
+    for (instruction, &time) in instructions.iter().zip(times) {
+        instruction.reads.iter().for_each(|read| lives[read.index()].1 = time.max(lives[read.index()].1));
         // What follows from the inputs alone is no new state.
-        for given in act.gives.iter().filter(|_| time > 0) {
+        for given in instruction.gives.iter().filter(|_| time > 0) {
             lives[given.index()].0 = time.min(lives[given.index()].0);
         }
     }

@@ -1,28 +1,32 @@
-//! Cuts the acts into stages, one for each draw, and gives each value a column for as long as it is needed.
+//! Cuts the instructions into stages, one for each draw, and gives each value a column for as long as it is needed.
 
 use rustc_hash::FxHashMap;
 
-use super::{Act, Registers, Work};
+use super::instructions::{Instruction, Kind, Registers};
 use crate::graph::{GAIN, Value};
-use crate::run::{Arg, Job, Plan, Stage, Step};
+use crate::run::{ColumnOp, Opcode, Plan, Stage};
+use crate::states::Arg;
 
 /// Stands for the column that says which input a state came from.
 const ORIGIN: Value = Value(u32::MAX);
 
-pub fn assemble(acts: Vec<Act>, inputs: &[Value], outputs: &[Value], registers: &Registers) -> Plan {
-    let last = acts.iter().filter(|act| act.is_chance()).count();
-    let mut staged: Vec<(usize, Act)> = Vec::with_capacity(acts.len());
-    for act in acts {
-        staged.push((staged.last().map_or(0, |&(stage, _)| stage) + usize::from(act.is_chance()), act));
+pub fn assemble(instructions: Vec<Instruction>, inputs: &[Value], outputs: &[Value], registers: &Registers) -> Plan {
+    let last = instructions.iter().filter(|instruction| instruction.is_chance()).count();
+    let mut staged: Vec<(usize, Instruction)> = Vec::with_capacity(instructions.len());
+    for instruction in instructions {
+        staged.push((staged.last().map_or(0, |&(stage, _)| stage) + usize::from(instruction.is_chance()), instruction));
     }
     let mut last_use: FxHashMap<Value, usize> = FxHashMap::default();
-    staged.iter().for_each(|(stage, act)| last_use.extend(act.reads.iter().map(|&read| (read, *stage))));
+    staged
+        .iter()
+        .for_each(|(stage, instruction)| last_use.extend(instruction.reads.iter().map(|&read| (read, *stage))));
     last_use.extend(outputs.iter().chain([&ORIGIN]).map(|&output| (output, last + 1)));
     delay(&mut staged, &last_use, outputs, last, registers);
 
     let is_sum = |output: &Value| {
-        let spoils = |(_, act): &(usize, Act)| {
-            act.reads.contains(output) || (act.gives.contains(output) && matches!(act.work, Work::Job(Job::Fold(_))))
+        let spoils = |(_, instruction): &(usize, Instruction)| {
+            instruction.reads.contains(output)
+                || (instruction.gives.contains(output) && matches!(instruction.kind, Kind::Opcode(Opcode::Fold(_))))
         };
         outputs.iter().filter(|&other| other == output).count() == 1 && !staged.iter().any(spoils)
     };
@@ -32,8 +36,8 @@ pub fn assemble(acts: Vec<Act>, inputs: &[Value], outputs: &[Value], registers: 
     let mut staged = staged.into_iter().peekable();
     let stage = |number: usize| {
         let mut builder = Builder::new(std::mem::take(&mut columns), registers);
-        while let Some((_, act)) = staged.next_if(|&(stage, _)| stage == number) {
-            builder.add(act);
+        while let Some((_, instruction)) = staged.next_if(|&(stage, _)| stage == number) {
+            builder.add(instruction);
         }
         columns = match number == last {
             true => [&[ORIGIN], outputs].concat(),
@@ -47,24 +51,26 @@ pub fn assemble(acts: Vec<Act>, inputs: &[Value], outputs: &[Value], registers: 
 
 /// Puts off work on values that are kept anyway, so that its results are not carried along as well.
 fn delay(
-    acts: &mut [(usize, Act)],
+    instructions: &mut [(usize, Instruction)],
     last_use: &FxHashMap<Value, usize>,
     outputs: &[Value],
     last: usize,
     registers: &Registers,
 ) {
     let mut wanted: FxHashMap<Value, usize> = outputs.iter().map(|&output| (output, last)).collect();
-    for (stage, act) in acts.iter_mut().rev() {
-        if let (Work::Job(_), [given]) = (&act.work, &act.gives[..]) {
-            let kept = act.reads.iter().filter(|&&read| registers[read].constant.is_none()).map(|read| last_use[read]);
+    for (stage, instruction) in instructions.iter_mut().rev() {
+        if let (Kind::Opcode(_), [given]) = (&instruction.kind, &instruction.gives[..]) {
+            let kept =
+                instruction.reads.iter().filter(|&&read| registers[read].constant.is_none()).map(|read| last_use[read]);
             *stage = kept.fold(wanted.get(given).copied().unwrap_or(*stage), usize::min);
         }
-        let by = *stage - usize::from(act.is_chance());
-        act.reads
+        let by = *stage - usize::from(instruction.is_chance());
+        instruction
+            .reads
             .iter()
             .for_each(|&read| _ = wanted.entry(read).and_modify(|stage| *stage = by.min(*stage)).or_insert(by));
     }
-    acts.sort_by_key(|(stage, act)| (*stage, !act.is_chance()));
+    instructions.sort_by_key(|(stage, instruction)| (*stage, !instruction.is_chance()));
 }
 
 struct Builder<'a> {
@@ -115,19 +121,21 @@ impl<'a> Builder<'a> {
         self.place(value)
     }
 
-    fn add(&mut self, act: Act) {
-        let accumulates = act.accumulates();
-        match act.work {
-            Work::Chance(chance) => {
-                self.stage.chance = Some((chance, act.reads.iter().map(|&read| self.arg(read)).collect()));
-                self.stage.names.extend(act.gives.iter().map(|&given| self.registers[given].name));
-                self.stage.drawn = act.gives.iter().map(|&given| self.give(given)).collect();
+    fn add(&mut self, instruction: Instruction) {
+        let accumulates = instruction.accumulates();
+        match instruction.kind {
+            Kind::Source(_) => unreachable!("sources have become chances"),
+            Kind::Chance(chance) => {
+                self.stage.chance = Some((chance, instruction.reads.iter().map(|&read| self.arg(read)).collect()));
+                self.stage.names.extend(instruction.gives.iter().map(|&given| self.registers[given].name));
+                self.stage.drawn = instruction.gives.iter().map(|&given| self.give(given)).collect();
             }
-            Work::Job(job) => {
-                let args = act.reads.iter().map(|&read| self.read(read)).collect();
-                let fresh = !(accumulates && self.is_in_hand(act.gives[0]));
-                let to = act.gives.first().map(|&given| if fresh { self.give(given) } else { self.read(given) });
-                self.stage.steps.push(Step { job, args, to, fresh });
+            Kind::Opcode(opcode) => {
+                let args = instruction.reads.iter().map(|&read| self.read(read)).collect();
+                let fresh = !(accumulates && self.is_in_hand(instruction.gives[0]));
+                let to =
+                    instruction.gives.first().map(|&given| if fresh { self.give(given) } else { self.read(given) });
+                self.stage.ops.push(ColumnOp { opcode, args, to, fresh });
             }
         }
     }

@@ -9,7 +9,7 @@ use super::matrix::Mixed;
 use super::strategy::Strategy;
 use super::tactics::Decided;
 use crate::lift::rewrite::rewrite;
-use crate::run::Lists;
+use crate::states::Lists;
 
 /// One word of a state, and what it is in each situation.
 pub struct Word {

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use oddsmith_program::{Decision, Format, Operand};
 
-use super::stretches::Place;
+use super::segments::Place;
 use crate::chain::{Chain, Components, Edge, Space};
-use crate::run::{Engine, Plan};
+use crate::run::Plan;
+use crate::states::Engine;
 use crate::stop::{Result, Stop};
 
 /// Options that differ by less than this share of what goes into them are tied.
@@ -94,7 +95,7 @@ impl<'p> Game<'p> {
         let crowded = (0..self.places.len()).max_by_key(|&place| self.space.states(place).len()).unwrap_or(0);
         let Place { keys, site, .. } = &self.places[crowded];
         let names: Vec<_> = keys.iter().copied().map(Some).collect();
-        stop.crowded(self.space.len(), self.space.table(crowded).widest(&names), *site)
+        stop.blaming(self.space.len(), self.space.table(crowded).widest(&names), *site)
     }
 
     fn add(
@@ -145,7 +146,7 @@ impl<'p> Game<'p> {
             first += open as u32;
         }
         for option in 0..count {
-            if let Some(site) = engine.endless.as_ref().filter(|_| outcomes.leak(option).endless > 0.0) {
+            if let Some(site) = engine.endless.as_ref().filter(|_| outcomes.lost(option).endless > 0.0) {
                 return Err(Stop::trap(site));
             }
             let reward = |outcome: usize| outcomes.chances[outcome] * format.number(outcomes.columns[1][outcome]);

@@ -5,7 +5,7 @@ use oddsmith_results::{OptionUse, Value};
 
 use super::strategy::Strategy;
 use super::tactics::{Decided, shown};
-use crate::run::Lists;
+use crate::states::Lists;
 
 /// Chances are good to one part in so many, and mixes that differ by less are shown as one.
 const PARTS: f64 = 1e10;

@@ -1,4 +1,4 @@
-//! Best play. The Program is cut into stretches between its decisions, every state that any play can reach is
+//! Best play. The Program is cut into segments between its decisions, every state that any play can reach is
 //! listed, and the game is solved backwards from its end.
 
 mod follow;
@@ -7,18 +7,19 @@ mod matrix;
 mod mixes;
 mod recurring;
 mod rules;
+mod segments;
 mod strategy;
-mod stretches;
 mod tactics;
 
 use oddsmith_program::{Expr, Format, Program, Stmt, any};
 
+use crate::answer::{Played, Tactic};
+use crate::budget::Budget;
 use crate::lift::rewrite::is_decision;
 use crate::lift::unroll::without_counts;
-use crate::run::Engine;
 use crate::solve::{CUTS, solve};
+use crate::states::Engine;
 use crate::stop::{Result, Stop};
-use crate::{Budget, Played, Tactic};
 use game::Game;
 use mixes::Mixes;
 use strategy::Strategy;
@@ -42,7 +43,7 @@ pub fn best_play(program: &Program, budget: &Budget, explains: bool) -> Result<P
     let uncounted = without_counts(&program, |_| true);
     let mut engine = Engine::new(budget, CUTS[0]);
     let format = &program.metrics[goal.metric].format;
-    let (places, plans) = stretches::plans(&uncounted, *format == Format::Real, &mut engine)?;
+    let (places, plans) = segments::plans(&uncounted, *format == Format::Real, &mut engine)?;
     let game = Game::explore(places, plans, format, &mut engine)?;
     let strategy = Strategy::solve(game, goal.maximize, &mut engine.meter)?;
     let decisions = tactics::decisions(&strategy, &mut engine)?;

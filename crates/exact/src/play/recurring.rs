@@ -17,6 +17,8 @@ use super::matrix::Matrix;
 use crate::chain::{Chain, Cycle, Edge};
 use crate::stop::{Result, Stop};
 
+/// Where Newton's method converges it doubles its digits at each step, so one that needs more is going round in
+/// circles.
 const NEWTON_STEPS: usize = 12;
 /// Improvement gains a fixed share of what is left at each step, unless best play is only a limit.
 const IMPROVEMENTS: usize = 2_000;

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::mixes::Mixes;
 use super::tactics::{Situation, Variable};
-use crate::Tactic;
-use crate::run::Table;
+use crate::answer::Tactic;
+use crate::states::Table;
 use crate::stop::Result;
 
+/// Nobody reads more rules than this, and a map with more cells is too fine to draw.
 const MOST_RULES: usize = 1000;
 const MOST_CELLS: usize = 100_000;
 
@@ -93,6 +94,7 @@ fn needed(mut variables: Vec<Variable>, best: &[i64], meter: &mut Meter) -> Resu
 
 /// Whether situations that agree on these variables always have the same best option.
 fn settle(variables: &[Variable], best: &[i64], meter: &mut Meter) -> Result<bool> {
+    // Most sets of variables fail in their first few situations.
     const CHUNK: usize = 1024;
     let (mut table, mut ids, mut options) = (Table::default(), Vec::new(), Vec::new());
     for (start, chunk) in (0..).step_by(CHUNK).zip(best.chunks(CHUNK)) {

@@ -14,7 +14,8 @@ use super::recurring::Recurring;
 use crate::chain::{Chain, Components, Cycle, Edge};
 use crate::stop::{Result, Stop};
 
-/// How many sweeps to spend on a first guess at the strategy.
+/// How many sweeps to spend on a first guess at the strategy. A sweep costs far less than the exact solve that it may
+/// save.
 const GUESSES: u64 = 4;
 
 /// The most that a value may be out by, as a share of the values around it, where it was only approached.

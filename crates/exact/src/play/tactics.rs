@@ -6,11 +6,11 @@ use oddsmith_program::{Decision, Expr, Format, Operand, Program, Shown, Site, Sl
 use oddsmith_results::{Name, Value};
 use rustc_hash::FxHashMap;
 
+use super::segments::Place;
 use super::strategy::Strategy;
-use super::stretches::Place;
 use crate::chain::{Chain, Edge, Flow};
 use crate::lift::unroll::COUNTDOWN;
-use crate::run::{Engine, Lists};
+use crate::states::{Engine, Lists};
 use crate::stop::Result;
 
 #[derive(Clone, Copy)]

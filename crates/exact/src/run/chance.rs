@@ -1,10 +1,10 @@
 //! What splits the states at the start of a stage. It works out its outcomes once for each value of what it reads.
 
+use super::looping::Looping;
 use super::pairs::Paired;
-use super::rows::slices;
-use super::{Arg, Engine, Outcomes, Plan, Rows, Stage, Table, draws};
-use crate::chain::Looping;
-use crate::graph::{Draw, Source};
+use super::{Plan, Stage, draws};
+use crate::graph::Draw;
+use crate::states::{Arg, Engine, Outcomes, Rows, Table, slices};
 use crate::stop::Result;
 
 pub enum Chance {
@@ -23,17 +23,19 @@ pub struct Memo {
 }
 
 impl Chance {
-    pub fn new(source: &Source, recording: bool, engine: &mut Engine) -> Result<Self> {
-        Ok(match source {
-            Source::Draw(draw) => Chance::Draw(draw.clone(), Memo::default()),
-            Source::Pairs(pairs) => Chance::Pairs(Box::new(Paired::new(pairs, engine)?), Memo::default()),
-            Source::Loop(body) => {
-                Chance::Loop(Box::new((Looping::new(body, recording, engine)?, Memo::default(), Outcomes::default())))
-            }
-        })
+    pub fn of_draw(draw: Draw) -> Self {
+        Chance::Draw(draw, Memo::default())
     }
 
-    pub fn kernel(plan: Plan) -> Self {
+    pub fn of_pairs(paired: Paired) -> Self {
+        Chance::Pairs(Box::new(paired), Memo::default())
+    }
+
+    pub fn of_loop(looping: Looping) -> Self {
+        Chance::Loop(Box::new((looping, Memo::default(), Outcomes::default())))
+    }
+
+    pub fn of_kernel(plan: Plan) -> Self {
         Chance::Kernel(plan, Memo::default())
     }
 

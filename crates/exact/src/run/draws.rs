@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use oddsmith_dice::{Cut, binomial, exploding_sum, extra_dice, hypergeometric, kept_sum, next_run};
 use oddsmith_program::{Odds, to_real};
 
-use super::{Engine, Leak, Outcomes};
 use crate::graph::{Draw, size};
+use crate::states::{Engine, LostMass, Outcomes};
 use crate::stop::{Result, Stop};
 
 /// Adds the list of outcomes for these `args`. They may be junk after a failed check, which is reported elsewhere.
@@ -28,7 +28,7 @@ pub fn push(draw: &Draw, args: &[i64], outcomes: &mut Outcomes, engine: &mut Eng
                 }
             }
         }
-        outcomes.end_list(Leak::default());
+        outcomes.end_list(LostMass::default());
         return Ok(());
     }
     let Cut { odds, lost } = match draw {
@@ -42,7 +42,7 @@ pub fn push(draw: &Draw, args: &[i64], outcomes: &mut Outcomes, engine: &mut Eng
     for (value, chance) in odds.outcomes.into_iter().filter(|&(_, chance)| chance > 0.0) {
         outcomes.push(&[value], chance);
     }
-    outcomes.end_list(Leak::cut(lost));
+    outcomes.end_list(LostMass::cut(lost));
     Ok(())
 }
 
@@ -83,6 +83,7 @@ fn plain(draw: &Draw, args: &[i64], engine: &mut Engine) -> Result<Vec<(i64, f64
             engine.meter.room(args[1].clamp(0, wanted) as u64)?;
             hypergeometric(args[1].max(0), wanted, others)
         }
+        Draw::GiveUp => return Err(Stop::too_large()),
         Draw::Continuous => return Err(Stop::NotDiscrete),
         _ => unreachable!("{draw:?} is no plain draw"),
     })

@@ -6,9 +6,9 @@ use num_integer::gcd;
 use oddsmith_dice::{Pool, paired_score};
 use oddsmith_program::Range;
 
-use super::{Engine, Leak, Outcomes, Plan};
+use super::Plan;
 use crate::graph::{Pairs, size};
-use crate::plan::plan;
+use crate::states::{Engine, LostMass, Outcomes};
 use crate::stop::{Result, Stop};
 
 pub struct Paired {
@@ -24,8 +24,8 @@ struct Digit {
 }
 
 impl Paired {
-    pub fn new(pairs: &Rc<Pairs>, engine: &mut Engine) -> Result<Self> {
-        Ok(Self { pairs: pairs.clone(), scores: plan(&pairs.scores, false, engine)? })
+    pub fn new(pairs: &Rc<Pairs>, scores: Plan) -> Self {
+        Self { pairs: pairs.clone(), scores }
     }
 
     /// Adds the list of outcomes for the sizes of the pools and the other `args`.
@@ -60,7 +60,7 @@ impl Paired {
             let sum = |digit: &Digit| digit.least.wrapping_add((base + total * step) / digit.unit % digit.values);
             outcomes.push(&digits.iter().map(sum).collect::<Vec<_>>(), chance);
         }
-        outcomes.end_list(Leak::default());
+        outcomes.end_list(LostMass::default());
         Ok(())
     }
 }

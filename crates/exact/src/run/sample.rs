@@ -7,16 +7,17 @@
 
 use oddsmith_program::{Site, Slot};
 
-use super::{Chance, Engine, MOST_STATES, Outcomes, Plan, Rows, Stage, Table, slices};
-use crate::plan::plan;
+use super::{Chance, Plan, Stage};
+use crate::states::{Arg, Engine, MOST_STATES, Outcomes, Rows, Table, slices};
 use crate::stop::{Result, Stop};
 
-/// The work that a solve may take before it is sampled.
-const PATIENCE: u64 = 80_000_000;
+/// The work that a solve may take before it is sampled, which is a little more than a first sample costs.
+pub const SAMPLED_AFTER: u64 = 80_000_000;
 
 /// The trials of the first sample. A larger one is taken only if it finds next to no repeats.
 const FIRST_TRIALS: usize = 128;
-/// The most work for the first sample, or so many times that of planning a large graph, and for any sample.
+/// The most work for the first sample, or so many times that of planning a large graph, and for any sample. A solve
+/// that would succeed so loses little, and a refusal comes within seconds.
 const FIRST_WORK: u64 = 60_000_000;
 const TIMES_PLANNING: u64 = 12;
 const MOST_WORK: u64 = 3_000_000_000;
@@ -46,31 +47,26 @@ enum Found {
     TooMany,
 }
 
-impl Engine<'_> {
-    pub(super) fn give_up_if_hopeless(&mut self) -> Result<()> {
-        let spent = self.meter.spent();
-        let Some((fragment, _)) = self.unsampled.take_if(|(_, before)| spent - *before > PATIENCE) else {
-            return Ok(());
-        };
-        let mut engine = Engine::metered(self.meter.aside(u64::MAX), self.cut);
-        let mut plan = plan(&fragment, false, &mut engine)?;
-        self.meter.spend(engine.meter.spent())?;
-        let (mut trials, mut work) = (FIRST_TRIALS, FIRST_WORK.max(engine.meter.spent() * TIMES_PLANNING));
-        loop {
-            let shows = (trials as u64).pow(2) / SURE;
-            let mut sampler = Sampler { seed: 0, shows, work: self.meter.most_left(), found: Found::Nothing };
-            // Half of what is allowed is left for the solve.
-            engine.meter = self.meter.aside(work.min(MOST_WORK).min(self.meter.left() / 2));
-            let verdict = sampler.run(&mut plan, trials, Vec::new(), true, &mut engine);
-            self.meter.spend(engine.meter.spent())?;
-            match sampler.found {
-                Found::Nothing => return Ok(()),
-                Found::Many(limit) => {
-                    let more = (16 * trials).min((limit * SURE).isqrt() as usize + 1);
-                    (trials, work) = (more, work.saturating_mul(2 * more.div_ceil(trials) as u64));
-                }
-                Found::TooMany => return verdict.map(drop),
+/// `planned` gives the plan that is being solved, afresh and without its records.
+pub fn give_up_if_hopeless(solve: &mut Engine, planned: impl FnOnce(&mut Engine) -> Result<Plan>) -> Result<()> {
+    let mut engine = solve.aside();
+    let mut plan = planned(&mut engine)?;
+    solve.meter.spend(engine.meter.spent())?;
+    let (mut trials, mut work) = (FIRST_TRIALS, FIRST_WORK.max(engine.meter.spent() * TIMES_PLANNING));
+    loop {
+        let shows = (trials as u64).pow(2) / SURE;
+        let mut sampler = Sampler { seed: 0, shows, work: solve.meter.most_left(), found: Found::Nothing };
+        // Half of what is allowed is left for the solve.
+        engine.meter = solve.meter.aside(work.min(MOST_WORK).min(solve.meter.left() / 2));
+        let verdict = sampler.run(&mut plan, trials, Vec::new(), true, &mut engine);
+        solve.meter.spend(engine.meter.spent())?;
+        match sampler.found {
+            Found::Nothing => return Ok(()),
+            Found::Many(limit) => {
+                let more = (16 * trials).min((limit * SURE).isqrt() as usize + 1);
+                (trials, work) = (more, work.saturating_mul(2 * more.div_ceil(trials) as u64));
             }
+            Found::TooMany => return verdict.map(drop),
         }
     }
 }
@@ -104,7 +100,7 @@ impl Sampler {
     fn stage(
         &mut self,
         stage: &Stage,
-        chance: Option<&mut (Box<Chance>, Vec<super::Arg>)>,
+        chance: Option<&mut (Box<Chance>, Vec<Arg>)>,
         rows: &mut Rows,
         engine: &mut Engine,
     ) -> Result<Rows> {
@@ -172,6 +168,6 @@ impl Sampler {
             return Ok(());
         }
         self.found = if limit <= self.shows { Found::TooMany } else { Found::Many(limit) };
-        Err(Stop::too_large().crowded(usize::MAX, table.widest(names), round.map(|(_, site)| site)))
+        Err(Stop::too_large().blaming(usize::MAX, table.widest(names), round.map(|(_, site)| site)))
     }
 }

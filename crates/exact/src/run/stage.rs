@@ -1,12 +1,13 @@
-//! One draw, and the steps that follow it.
+//! One draw, and the ops that follow it.
 
 use oddsmith_dice::TINY;
 use oddsmith_program::{Range, Slot};
 
-use super::rows::CHUNK;
-use super::{Arg, Chance, Engine, Leak, MOST_STATES, Outcomes, Rows, Step, Table};
+use super::{Chance, ColumnOp};
+use crate::states::{Arg, CHUNK, Engine, LostMass, MOST_STATES, Outcomes, Rows, Table};
 use crate::stop::Result;
 
+/// More states than this are always merged, since a few that are alike could be many by the next stage.
 const MOST_UNMERGED: usize = 100_000;
 
 /// A place holds one value for a chunk of states.
@@ -18,7 +19,7 @@ pub struct Stage {
     pub loads: Vec<(usize, Arg)>,
     /// The places of the draw's results.
     pub drawn: Vec<usize>,
-    pub steps: Vec<Step>,
+    pub ops: Vec<ColumnOp>,
     /// The places that become the columns of the next stage.
     pub kept: Vec<usize>,
     /// Which of those after the origin has what a loop's counter has gained so far, if that is only ever added to.
@@ -40,14 +41,20 @@ struct Chunk {
 }
 
 impl Stage {
-    /// Gives the states that follow `rows`, and adds to the `leaks` of the inputs that they came from.
-    pub fn run(&mut self, rows: &mut Rows, origins: usize, leaks: &mut Vec<Leak>, engine: &mut Engine) -> Result<Rows> {
+    /// Gives the states that follow `rows`, and adds to the `losses` of the inputs that they came from.
+    pub fn run(
+        &mut self,
+        rows: &mut Rows,
+        origins: usize,
+        losses: &mut Vec<LostMass>,
+        engine: &mut Engine,
+    ) -> Result<Rows> {
         engine.meter.spend(500 + 20 * self.places as u64)?;
         let Some((mut chance, args)) = self.chance.take() else { return self.run_first(rows, origins, engine) };
         let drawn = chance.draw(rows, &args, self, engine);
         let next = drawn.and_then(|(lists, outcomes)| {
-            if outcomes.leaks() {
-                leak(rows, &lists, outcomes, leaks);
+            if outcomes.loses() {
+                add_losses(rows, &lists, outcomes, losses);
             }
             self.split(rows, origins, &lists, outcomes, engine)
         });
@@ -80,7 +87,7 @@ impl Stage {
     }
 
     pub fn work(&self, states: u64) -> u64 {
-        states.saturating_mul((4 + self.loads.len() + self.steps.len()) as u64) / 2
+        states.saturating_mul((4 + self.loads.len() + self.ops.len()) as u64) / 2
     }
 
     fn split(
@@ -93,7 +100,7 @@ impl Stage {
     ) -> Result<Rows> {
         let states: u64 = lists.iter().map(|&list| outcomes.list(list as usize).len() as u64).sum();
         engine.meter.spend(self.work(states))?;
-        engine.give_up_if_hopeless()?;
+        engine.ring_alarm()?;
         // All that follows only asks whether they are many.
         let states = states.min(16 * MOST_STATES as u64) as usize;
         let room = states.min(CHUNK);
@@ -130,7 +137,7 @@ impl Stage {
         Ok(next.sealed())
     }
 
-    /// Takes a chunk through the steps and adds it to `next`.
+    /// Takes a chunk through the ops and adds it to `next`.
     fn finish(
         &self,
         chunk: &Chunk,
@@ -150,8 +157,8 @@ impl Stage {
             places[place].clear();
             places[place].extend(chunk.outcomes.iter().map(|&outcome| column[outcome as usize]));
         }
-        for step in &self.steps {
-            step.run(&mut places, &chunk.weights, engine)?;
+        for op in &self.ops {
+            op.run(&mut places, &chunk.weights, engine)?;
         }
         let kept: Vec<&[i64]> = self.kept.iter().map(|&place| &places[place][..]).collect();
         engine.meter.spend(next.add(&kept, &chunk.weights)?)?;
@@ -160,13 +167,13 @@ impl Stage {
     }
 }
 
-fn leak(rows: &Rows, lists: &[u32], outcomes: &Outcomes, leaks: &mut Vec<Leak>) {
+fn add_losses(rows: &Rows, lists: &[u32], outcomes: &Outcomes, losses: &mut Vec<LostMass>) {
     let mut origins = Vec::new();
     for span in rows.chunks() {
         rows.gather(Arg::Column(0), span.clone(), &mut origins);
         for (row, origin) in span.map(|row| row as usize).zip(origins.iter().map(|&origin| origin as usize)) {
-            leaks.resize(leaks.len().max(origin + 1), Leak::default());
-            leaks[origin].add(outcomes.leak(lists[row] as usize), rows.weights[row]);
+            losses.resize(losses.len().max(origin + 1), LostMass::default());
+            losses[origin].add(outcomes.lost(lists[row] as usize), rows.weights[row]);
         }
     }
 }

@@ -26,6 +26,8 @@ pub enum Form {
     Inlined,
     /// The same, unless that would be huge. Then it has routines.
     Usual,
+    /// As `Inlined`, for the exact engine alone: lists whose order cannot matter are kept as bags.
+    Bags,
     /// As `Inlined`, for a long run in lock-step.
     LockStep,
     /// For the compiled engine, which takes rolled positions and loops in its stride. It may guess that numbers are small.
@@ -35,7 +37,7 @@ pub enum Form {
 impl Form {
     pub fn scalar(self) -> Option<Scalar> {
         match self {
-            Form::Inlined | Form::LockStep => None,
+            Form::Inlined | Form::Bags | Form::LockStep => None,
             Form::Usual => Some(Scalar { long_past: usize::MAX, ..Scalar::default() }),
             Form::Scalar { .. } => Some(Scalar::default()),
         }
@@ -43,7 +45,7 @@ impl Form {
 
     pub fn optimize(self, program: Program) -> Program {
         let suited = match self {
-            Form::Inlined | Form::Usual => Suited::Any,
+            Form::Inlined | Form::Usual | Form::Bags => Suited::Any,
             Form::LockStep => Suited::LockStep,
             Form::Scalar { guesses } => Suited::Compiled { guesses },
         };
@@ -70,6 +72,7 @@ pub fn compile(plan: &Plan, setup: &Setup, probes: &[usize], capacities: &Capaci
         probes: &plan.probes(probes),
         capacities: capacities.clone(),
         scalar: form.scalar(),
+        bags: matches!(form, Form::Bags),
         ..Options::default()
     };
     Ok(Compiled { program: form.optimize(setup.compile(&options)?), targets: targets(plan, setup, probes)? })

@@ -9,6 +9,7 @@ use oddsmith_simulate::Stopped;
 
 use super::compiled::{Compiled, Form, Outline, Target, compile, with_probes};
 use super::policy::policy;
+use super::portfolio;
 use super::sampling::{Recompile, Sampled, sample};
 use super::workload::ProgressShare;
 use super::{Answer, Measured, Purpose, Runner};
@@ -136,13 +137,16 @@ impl Job<'_> {
             },
             EngineChoice::Auto | EngineChoice::Simulate => return simulate(program),
         };
-        match self.solving(budget, |budget| oddsmith_exact::solve(&program, budget)) {
+        // A policy is for the lists as they are written.
+        let has_bags = runner.plan.tree.goal.is_none() && *runner.has_bags.get_or_init(|| self.setup.has_bags());
+        let with_bags = has_bags.then_some(|| recompile(Form::Bags).ok());
+        match self.solving(budget, |budget| portfolio::solve(&program, with_bags, budget)) {
             Err(Unsolved::TooLarge(_) | Unsolved::NotDiscrete(_)) if runner.engine == EngineChoice::Auto => {
                 simulate(program)
             }
-            solved => Ok(settle(solved)?.map(|solved| {
+            solved => Ok(settle(solved)?.map(|(outline, solved)| {
                 let engine = Engine::Exact { unresolved: solved.unresolved, converged: solved.converged };
-                (engine, Outline::of(&program), solved.distributions)
+                (engine, outline, solved.distributions)
             })),
         }
     }

@@ -6,6 +6,7 @@ mod engine;
 mod fingerprint;
 mod pilot;
 mod policy;
+mod portfolio;
 mod precision;
 mod sampling;
 mod search;
@@ -13,7 +14,7 @@ mod signature;
 mod workload;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use oddsmith_compile::Setup;
 use oddsmith_optimize::FoldCache;
@@ -53,6 +54,7 @@ pub struct Runner<'a> {
     pub seed: u64,
     pub precision: Option<Precision>,
     folds: FoldCache,
+    has_bags: OnceLock<bool>,
     state: Mutex<State>,
 }
 
@@ -123,6 +125,7 @@ impl<'a> Runner<'a> {
             seed: options.seed,
             precision: precision.map(|share| Precision { share, trials: usual_trials }),
             folds: FoldCache::default(),
+            has_bags: OnceLock::new(),
             state: Mutex::default(),
         })
     }

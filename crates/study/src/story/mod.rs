@@ -41,6 +41,7 @@ impl Script<'_> {
                 probes: &probes,
                 story,
                 capacities: capacities.clone(),
+                bags: false,
                 scalar: Form::Usual.scalar(),
             })
         };

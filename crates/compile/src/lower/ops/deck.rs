@@ -157,6 +157,14 @@ pub fn draw(b: &mut Builder, pile: &Place, count: Option<Operand>) -> Lowered<Va
     new_list::tabulated(b, "hand", count, &mut |b, _| draw_one(b, &deck))
 }
 
+/// All the items of a list, drawn one by one from a deck of them.
+pub fn dealt(b: &mut Builder, cards: &Value) -> Lowered<Value> {
+    let (len, deck) = (Items::of(b, cards)?.len, homes::stored(b, "dealt", &empty())?);
+    let Value::Stored(deck) = deck else { return Ok(cards.clone()) };
+    Items::of(b, cards).and_then(|cards| add_all(b, &deck, &cards, b.flow.loops.len()))?;
+    new_list::tabulated(b, "hand", len, &mut |b, _| draw_one(b, &deck))
+}
+
 /// The `count` of cards to draw, where it is a mistake of value for fewer to be `held`.
 pub fn at_most(b: &mut Builder, count: Operand, held: Operand) -> Lowered<Operand> {
     let is_enough = b.emit.op(Binary::Le, count, held);

@@ -126,6 +126,6 @@ impl Items {
     }
 }
 
-fn is_deck(value: &Value) -> bool {
+pub fn is_deck(value: &Value) -> bool {
     if let Value::Either(options, _) = value { options.iter().any(is_deck) } else { parts::class(value) == Class::Deck }
 }

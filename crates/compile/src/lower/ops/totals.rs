@@ -123,6 +123,16 @@ pub fn add(b: &mut Builder, metric: usize, words: &[Operand], amount: Number) ->
     number::add(&mut b.emit, old, amount).and_then(|total| places::write(b, &place, &total.into(), true))
 }
 
+/// For where nothing more can be added under the keys so far.
+pub fn flush(b: &mut Builder, metric: usize) -> Lowered<()> {
+    if Layout::in_use(b, metric).is_some_and(|layout| layout.outer() > 0 && !layout.is_listed(b, metric)) {
+        b.at(b.input.tree.metrics[metric].span, |b| close(b, metric))?;
+        open(b, metric);
+        b.metrics.cells[metric].last.into_iter().for_each(|cell| b.cells[cell] = Value::Unset);
+    }
+    Ok(())
+}
+
 /// For the end of a trial.
 pub fn close(b: &mut Builder, metric: usize) -> Lowered<()> {
     let Some(layout) = Layout::in_use(b, metric) else { return Ok(()) };

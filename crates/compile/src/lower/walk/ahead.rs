@@ -24,7 +24,8 @@ impl World for Known<'_, '_> {
     }
 
     fn variable(&mut self, variable: VariableId) -> Option<Constant> {
-        names::known(self.b, variable, self.changed)
+        // A bag is not kept as the walk would expect.
+        names::known(self.b, variable, self.changed).filter(|_| !self.b.input.bags.members.contains(&variable))
     }
 }
 
@@ -70,8 +71,8 @@ pub fn looped(b: &mut Builder, stmt: &Stmt) -> bool {
     }
     let block = Block { stmts: vec![stmt.clone()], value: None };
     let effects = block.effects();
-    let changed = &effects.writes[..];
-    if !is_quiet(b, &effects, stmt.span) || names::is_watched(b, changed) {
+    let (changed, is_bag) = (&effects.writes[..], |variable| b.input.bags.members.contains(variable));
+    if !is_quiet(b, &effects, stmt.span) || names::is_watched(b, changed) || changed.iter().any(is_bag) {
         return false;
     }
     let Some(before) = changed.iter().map(|&variable| names::own_constant(b, variable)).collect::<Option<Vec<_>>>()

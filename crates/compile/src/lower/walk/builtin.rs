@@ -7,7 +7,7 @@ use oddsmith_syntax::ast::Comparison;
 use oddsmith_walk::complaint::{self, Count};
 
 use super::expr::value;
-use super::hands;
+use super::{bags, hands};
 use crate::lower::code::number::{self, Number};
 use crate::lower::code::{Lowered, rounding};
 use crate::lower::data::parts;
@@ -50,6 +50,7 @@ fn change(b: &mut Builder, builtin: Builtin, args: &[Expr], place: &Place, other
             return if builtin == Builtin::Draw { pile.draw(b, count) } else { pile.peek(b, count) };
         }
         (Builtin::Remove, Some(position)) => return edit::remove(b, place, position),
+        (Builtin::Take, Some(items)) if bags::is_counted(b, place) => deck::take(b, place, items, true)?,
         (Builtin::Take, Some(items)) if matches!(args[0].kind, Kind::List(..)) => edit::take(b, place, items)?,
         (Builtin::Take, Some(cards)) => pile.shuffled(b).and_then(|pile| deck::take(b, pile, cards, is_many))?,
         (Builtin::Put, Some(cards)) => {
@@ -95,6 +96,13 @@ fn apply(b: &mut Builder, builtin: Builtin, args: &[Value], kind: &Kind) -> Lowe
             plain(b, chosen, kind)
         }
         (Builtin::Deck, [cards]) => deck::new(b, cards),
+        (Builtin::Shuffled, [list])
+            if b.input.bags.deals
+                && (!item.has_parts() || list.constant().is_some())
+                && let cards @ Value::Const(_) = places::read(b, list)? =>
+        {
+            deck::dealt(b, &cards)
+        }
         (Builtin::Shuffled, [list]) => edit::shuffled(b, list, item.has_parts()),
         (Builtin::Copies, [item, count]) => whole(b, count, Count::COPIES)
             .and_then(|count| new_list::tabulated(b, "copies", count, &mut |_, _| Ok(item.clone()))),

@@ -6,7 +6,7 @@ use oddsmith_program::Operand;
 use oddsmith_syntax::ast::Operator;
 use oddsmith_walk::complaint;
 
-use super::{ahead, builtin, call, generator, probe, roll, stmt};
+use super::{ahead, bags, builtin, call, generator, probe, roll, stmt};
 use crate::lower::code::number::{self, Number};
 use crate::lower::code::{Lowered, ONE};
 use crate::lower::data::parts;
@@ -34,6 +34,7 @@ pub fn word(b: &mut Builder, expr: &Expr) -> Lowered<Operand> {
 
 /// As [`value`], but even a number is left in its place.
 pub fn locate(b: &mut Builder, expr: &Expr) -> Lowered<Value> {
+    bags::check_length(b, expr, number)?;
     b.at(expr.span, |b| match &expr.node {
         Node::Broken => Ok(Value::Unset),
         Node::Number { value, .. } => Ok(Value::Const((*value).into())),
@@ -165,6 +166,11 @@ pub fn converted(b: &mut Builder, value: Value, expr: Option<&Expr>, kind: &Kind
 /// The value for `binding`, with its [`names::watch`].
 pub fn given(b: &mut Builder, binding: &Binding) -> Lowered<(Value, Option<usize>)> {
     let given = if binding.holds == Holds::Place { locate(b, &binding.value) } else { value(b, &binding.value) }?;
+    let given = if matches!(binding.holds, Holds::Value | Holds::Place) {
+        given
+    } else {
+        bags::conformed(b, binding.variable, given, &binding.value.kind)?
+    };
     let replaced = (binding.holds != Holds::Either).then(|| names::watch(b, &given, false)).flatten();
     Ok((given, replaced))
 }

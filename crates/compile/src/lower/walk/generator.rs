@@ -13,7 +13,7 @@ use crate::lower::data::value::Value;
 use crate::lower::ops::fold::{Best, Total};
 use crate::lower::ops::items::{Items, Visit};
 use crate::lower::ops::sieve::Sieve;
-use crate::lower::ops::sort;
+use crate::lower::ops::{pool, sort};
 use crate::lower::state::{Builder, flow, new_list, places};
 
 /// What a visit is told beside each item.
@@ -80,6 +80,10 @@ pub fn fold(b: &mut Builder, fold: Fold, generator: &Generator) -> Lowered<Value
                 each(b, clauses, item, (copies, ONE), &mut |b, item, _| best.challenge(b, &item, item.clone()))
             });
             best.map(|(_, item)| item)
+        }
+        Fold::Min | Fold::Max if b.input.bags.pooled.contains(&std::ptr::from_ref(generator)) => {
+            let dice = self::copies(b, generator).and_then(|passed| pool::joined(b, &[passed]))?;
+            pool::extreme(b, dice, fold == Fold::Max).map(Value::from)
         }
         Fold::Min | Fold::Max => {
             let of = if let Kind::Enum(of) = &item.kind { Some(of) } else { None };

@@ -1,6 +1,7 @@
 //! The walk of the typed tree. Expressions, statements and generators hold each other, so these call each other.
 
 mod ahead;
+mod bags;
 mod builtin;
 pub mod call;
 mod expr;
@@ -8,4 +9,5 @@ mod generator;
 mod hands;
 pub mod probe;
 mod roll;
+mod series;
 pub mod stmt;

@@ -7,13 +7,14 @@ use oddsmith_syntax::ast::{Operator, Recording};
 use oddsmith_walk::complaint::{self, Count};
 
 use super::expr::{self, value, word};
-use super::{ahead, probe};
+use super::{ahead, bags, probe, series};
 use crate::Story;
+use crate::bags::Point;
 use crate::lower::code::{Lowered, ZERO, number, rounding};
 use crate::lower::data::parts;
 use crate::lower::data::value::{Place, Value};
 use crate::lower::ops::items::Items;
-use crate::lower::ops::{list, metric, story};
+use crate::lower::ops::{deck, list, metric, story, totals};
 use crate::lower::state::{Builder, flow, loops, names, places};
 
 pub fn block(b: &mut Builder, block: &Block) -> Lowered<Value> {
@@ -29,12 +30,16 @@ pub fn statements(b: &mut Builder, stmts: &[Stmt]) -> Lowered<()> {
             Action::Expr(done) => value(b, done).map(drop),
             _ if ahead::looped(b, stmt) => Ok(()),
             action => perform(b, action),
-        })
+        })?;
+        b.at(stmt.span, |b| bags::sort_at(b, Point::After(stmt)))
     })
 }
 
 fn perform(b: &mut Builder, action: &Action) -> Lowered<()> {
     let name = |b: &Builder, variable: &VariableId| b.input.tree.variable(*variable).name.clone();
+    let runs_once = b.flow.loops.is_empty() && b.emit.calls.is_empty();
+    let is_loop = matches!(action, Action::While(..) | Action::Repeat(..) | Action::For(..));
+    let finished = if is_loop && runs_once { series::finished_by_rounds(b.input.tree, action) } else { Vec::new() };
     match action {
         Action::Bind(binding) => {
             let (given, replaced) = expr::given(b, binding)?;
@@ -50,19 +55,26 @@ fn perform(b: &mut Builder, action: &Action) -> Lowered<()> {
         Action::Assign { target, op, value } => {
             change(b, target, value, &mut |b, place, new| assign(b, target, place, *op, new))
         }
-        Action::Append { target, items } => change(b, target, items, &mut list::append),
+        Action::Append { target, items } => {
+            change(b, target, items, &mut |b, place, items| match bags::is_counted(b, place) {
+                true => deck::put(b, place, items, true),
+                false => list::append(b, place, items),
+            })
+        }
         Action::While(test, body) => flow::leavable(b, &mut |b, end| {
             loops::endless(b, &mut |b| {
-                word(b, test).and_then(|holds| flow::exit_unless(b, holds, end)).and_then(|()| round(b, body, end))
+                word(b, test)
+                    .and_then(|holds| flow::exit_unless(b, holds, end))
+                    .and_then(|()| round(b, body, end, &finished))
             })
         }),
         Action::Repeat(times, body) => {
             let times = expr::number(b, times).and_then(|times| rounding::whole(&mut b.emit, times, Count::REPEATS))?;
-            flow::leavable(b, &mut |b, end| loops::counted(b, times, &mut |b, _| round(b, body, end)))
+            flow::leavable(b, &mut |b, end| loops::counted(b, times, &mut |b, _| round(b, body, end, &finished)))
         }
         Action::For(variable, list, body) => flow::leavable(b, &mut |b, end| {
             let (items, bind) = looking_at(b, *variable, list)?;
-            items.each(b, &mut |b, item, _| bind(b, item).and_then(|()| round(b, body, end)))
+            items.each(b, &mut |b, item, _| bind(b, item).and_then(|()| round(b, body, end, &finished)))
         }),
         Action::Break => flow::exit(b, b.flow.jumps.breaks, Value::NOTHING),
         Action::Continue => flow::exit(b, b.flow.jumps.continues, Value::NOTHING),
@@ -103,7 +115,8 @@ fn assign(b: &mut Builder, target: &Expr, place: &Place, op: Option<Operator>, g
         if target.kind.options().iter().any(Kind::has_parts) {
             names::replace(b, place)?;
         }
-        return places::write(b, place, given, false);
+        let given = bags::conformed(b, place.variable, given.clone(), &target.kind)?;
+        return places::write(b, place, &given, false);
     };
     let old = places::read(b, &Value::Ref(place.clone()))?;
     let old = b.at(target.span, |b| {
@@ -126,15 +139,16 @@ pub fn looking_at(
     Ok((items, move |b: &mut Builder, item| names::bind(b, variable, Holds::Place, (item, &kind), replaced)))
 }
 
-/// One round of the loop that `end` is the scope of.
-fn round(b: &mut Builder, body: &Block, end: usize) -> Lowered<()> {
+/// One round of the loop that `end` is the scope of, after which some totals are `finished`.
+fn round(b: &mut Builder, body: &Block, end: usize, finished: &[usize]) -> Lowered<()> {
     let outer = b.flow.jumps;
     let lowered = flow::leavable(b, &mut |b, next| {
         (b.flow.jumps.breaks, b.flow.jumps.continues) = (end, next);
         block(b, body).map(drop)
     });
     b.flow.jumps = outer;
-    lowered
+    lowered.and_then(|()| finished.iter().try_for_each(|&metric| totals::flush(b, metric)))?;
+    bags::sort_at(b, Point::EndOfRound(body))
 }
 
 fn assert(b: &mut Builder, claim: &Claim) -> Lowered<()> {

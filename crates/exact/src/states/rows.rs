@@ -2,10 +2,13 @@
 
 use oddsmith_program::Slot;
 
-use super::{MOST_STATES, Table};
+use super::table::Table;
 use crate::stop::{Result, Stop};
 
-/// How many states go through the steps of a stage together.
+/// The most states in one place. With two words each and an index, so many fill the memory that a solve may have.
+pub const MOST_STATES: usize = 20_000_000;
+
+/// How many states go through a stage together, so that its columns stay in the processor's nearest cache.
 pub const CHUNK: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,11 @@ enum Columns {
 
 pub fn slices(columns: &[Vec<i64>]) -> Vec<&[i64]> {
     columns.iter().map(Vec::as_slice).collect()
+}
+
+/// The items whose guards are true.
+pub fn guarded<T: Copy>(guards: &[i64], items: &[T]) -> Vec<T> {
+    items.iter().zip(guards).filter(|&(_, &guard)| guard != 0).map(|(&item, _)| item).collect()
 }
 
 impl Rows {

@@ -4,10 +4,12 @@
 //!
 //! Where to cut is measured, on some states that lie close together: it is where their outcomes merge most.
 
-use crate::run::{Engine, Outcomes, Plan};
+use super::Plan;
+use crate::states::{Engine, Outcomes};
 use crate::stop::Result;
 
-/// A cut must leave so many times fewer states than there are ways to reach them.
+/// A cut must leave so many times fewer states than there are ways to reach them, since a state of a chain costs
+/// several times what one inside a plan does.
 const WORTH_A_CUT: usize = 4;
 
 pub struct Phase {

@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use super::Rows;
+use super::rows::Rows;
 
 /// Probability that reaches no outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Leak {
+pub struct LostMass {
     /// It was in a tail that was not followed.
     pub cut: f64,
     /// It is in a loop that never ends.
     pub endless: f64,
 }
 
-impl Leak {
+impl LostMass {
     pub fn cut(cut: f64) -> Self {
         Self { cut, endless: 0.0 }
     }
 
-    pub fn add(&mut self, other: Leak, scale: f64) {
+    pub fn add(&mut self, other: LostMass, scale: f64) {
         self.cut += other.cut * scale;
         self.endless += other.endless * scale;
     }
@@ -34,20 +34,20 @@ pub struct Outcomes {
     pub columns: Vec<Vec<i64>>,
     pub chances: Vec<f64>,
     ends: Vec<u32>,
-    /// It stops after the last list that leaks.
-    leaks: Vec<Leak>,
+    /// It stops after the last list that loses any.
+    losses: Vec<LostMass>,
 }
 
 impl Outcomes {
     /// A list for each of the inputs that `rows` came from.
-    pub fn by_origin(rows: Rows, origins: usize, leaks: Vec<Leak>) -> Self {
+    pub fn by_origin(rows: Rows, origins: usize, losses: Vec<LostMass>) -> Self {
         let (mut columns, chances) = rows.into_columns();
         let mut ends = vec![0; origins];
         if !chances.is_empty() {
             (1..).zip(columns.remove(0)).for_each(|(end, origin)| ends[origin as usize] = end);
             (1..origins).for_each(|origin| ends[origin] = ends[origin].max(ends[origin - 1]));
         }
-        Self { columns, chances, ends, leaks }
+        Self { columns, chances, ends, losses }
     }
 
     pub fn lists(&self) -> usize {
@@ -55,7 +55,7 @@ impl Outcomes {
     }
 
     pub fn bytes(&self) -> u64 {
-        (8 * self.chances.len() * (1 + self.columns.len()) + 4 * self.ends.len() + 16 * self.leaks.len()) as u64
+        (8 * self.chances.len() * (1 + self.columns.len()) + 4 * self.ends.len() + 16 * self.losses.len()) as u64
     }
 
     #[inline]
@@ -63,12 +63,12 @@ impl Outcomes {
         list.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[list] as usize
     }
 
-    pub fn leaks(&self) -> bool {
-        !self.leaks.is_empty()
+    pub fn loses(&self) -> bool {
+        !self.losses.is_empty()
     }
 
-    pub fn leak(&self, list: usize) -> Leak {
-        self.leaks.get(list).copied().unwrap_or_default()
+    pub fn lost(&self, list: usize) -> LostMass {
+        self.losses.get(list).copied().unwrap_or_default()
     }
 
     /// Adds an outcome to the list that is being made.
@@ -78,10 +78,10 @@ impl Outcomes {
         self.chances.push(chance);
     }
 
-    pub fn end_list(&mut self, leak: Leak) {
-        if leak != Leak::default() {
-            self.leaks.resize(self.lists(), Leak::default());
-            self.leaks.push(leak);
+    pub fn end_list(&mut self, lost: LostMass) {
+        if lost != LostMass::default() {
+            self.losses.resize(self.lists(), LostMass::default());
+            self.losses.push(lost);
         }
         self.ends.push(self.chances.len() as u32);
     }
@@ -89,13 +89,13 @@ impl Outcomes {
     /// Adds a list of one certain outcome that is all zeros.
     pub fn push_nothing(&mut self, width: usize) {
         self.push(&vec![0; width], 1.0);
-        self.end_list(Leak::default());
+        self.end_list(LostMass::default());
     }
 
     pub fn append(&mut self, other: Outcomes) {
-        if other.leaks() {
-            self.leaks.resize(self.lists(), Leak::default());
-            self.leaks.extend(other.leaks);
+        if other.loses() {
+            self.losses.resize(self.lists(), LostMass::default());
+            self.losses.extend(other.losses);
         }
         self.ends.extend(other.ends.iter().map(|end| end + self.chances.len() as u32));
         self.columns.resize(self.columns.len().max(other.columns.len()), Vec::new());

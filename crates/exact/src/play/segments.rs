@@ -1,7 +1,7 @@
-//! The stretches of a game: from its start, a decision or the head of a loop around one, to the next of those.
+//! The segments of a game: from its start, a decision or the head of a loop around one, to the next of those.
 //!
 //! The state at each stop is only what can still sway a decision. A variable that is just added into the goal is
-//! left out, and what it gains along a stretch is a reward.
+//! left out, and what it gains along a segment is a reward.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,8 @@ use crate::graph::{ONE, Term, Value};
 use crate::lift::rewrite::is_decision;
 use crate::lift::{Lifter, Path, Slice};
 use crate::plan::plan;
-use crate::run::{Engine, Plan};
+use crate::run::Plan;
+use crate::states::Engine;
 use crate::stop::Result;
 
 /// A kind of state. After those of the Program come its start and then its end.
@@ -38,20 +39,20 @@ impl<'p> Place<'p> {
     }
 }
 
-struct Stretch {
+struct Segment {
     /// Where it can lead.
     arrivals: Vec<(usize, Path)>,
     checks: Vec<Value>,
 }
 
-struct Stretches<'p> {
+struct Segments<'p> {
     lifter: Lifter<'p>,
     places: Vec<Place<'p>>,
-    stretches: Vec<Stretch>,
-    /// What stands for each slot at the start of a stretch, and then for the option taken.
+    segments: Vec<Segment>,
+    /// What stands for each slot at the start of a segment, and then for the option taken.
     inputs: Vec<Value>,
     /// For each place, once known: what a unit of each slot outside the state adds to the goal.
-    worths: Vec<Option<BTreeMap<Slot, i64>>>,
+    coefficients: Vec<Option<BTreeMap<Slot, i64>>>,
     /// A real goal is not a sum of whole rewards.
     real: bool,
 }
@@ -59,12 +60,12 @@ struct Stretches<'p> {
 /// The places, and a plan for each but the end. From a state and an option, it gives the next place, the reward
 /// and the next state.
 pub fn plans<'p>(program: &'p Program, real: bool, engine: &mut Engine) -> Result<(Vec<Place<'p>>, Vec<Plan>)> {
-    let mut stretches = Stretches::lift(program, real, &mut engine.meter)?;
-    stretches.find_keys(&mut engine.meter)?;
-    stretches.share_keys();
-    stretches.find_keys(&mut engine.meter)?;
-    let plans = (0..stretches.stretches.len()).map(|place| stretches.plan(place, engine)).collect::<Result<_>>()?;
-    Ok((stretches.places, plans))
+    let mut segments = Segments::lift(program, real, &mut engine.meter)?;
+    segments.find_keys(&mut engine.meter)?;
+    segments.share_keys();
+    segments.find_keys(&mut engine.meter)?;
+    let plans = (0..segments.segments.len()).map(|place| segments.plan(place, engine)).collect::<Result<_>>()?;
+    Ok((segments.places, plans))
 }
 
 /// Adds each stop in `block` to `nests`, with the statements around it.
@@ -79,7 +80,7 @@ fn find_stops<'p>(block: &'p [Stmt], around: &mut Vec<&'p Stmt>, nests: &mut Vec
     }
 }
 
-impl<'p> Stretches<'p> {
+impl<'p> Segments<'p> {
     fn lift(program: &'p Program, real: bool, meter: &mut Meter) -> Result<Self> {
         let mut nests = Vec::new();
         find_stops(&program.body, &mut Vec::new(), &mut nests);
@@ -90,7 +91,7 @@ impl<'p> Stretches<'p> {
         inputs.push(option);
 
         nests.push(Vec::new());
-        let (mut places, mut stretches) = (Vec::new(), Vec::new());
+        let (mut places, mut segments) = (Vec::new(), Vec::new());
         for nest in &nests {
             let (mut place, mut path) = (Place::default(), anywhere.clone());
             match nest.last() {
@@ -105,28 +106,30 @@ impl<'p> Stretches<'p> {
                 _ => path = lifter.start(),
             }
             let before = lifter.effects.len();
-            let arrivals = lifter.stretch(nest, path, nests.len(), meter)?;
-            stretches.push(Stretch { arrivals, checks: lifter.effects[before..].to_vec() });
+            let arrivals = lifter.segment(nest, path, nests.len(), meter)?;
+            segments.push(Segment { arrivals, checks: lifter.effects[before..].to_vec() });
             places.push(place);
         }
         places.push(Place::default());
-        let worths = nests.iter().map(|_| None).chain([Some(BTreeMap::new())]).collect();
-        Ok(Self { lifter, places, stretches, inputs, worths, real })
+        let coefficients = nests.iter().map(|_| None).chain([Some(BTreeMap::new())]).collect();
+        Ok(Self { lifter, places, segments, inputs, coefficients, real })
     }
 
-    /// What a stretch gives: the next place and then the next state; and the reward on the way to each place whose
-    /// worths are known, with its guard.
+    /// What a segment gives: the next place and then the next state; and the reward on the way to each place whose
+    /// coefficients are known, with its guard.
     fn results(&mut self, place: usize) -> (Vec<Value>, Vec<Term>) {
         let (mut columns, mut rewards) = (vec![Vec::new()], Vec::new());
-        for (target, path) in &self.stretches[place].arrivals {
+        for (target, path) in &self.segments[place].arrivals {
             columns[0].push(Term { gate: path.guard, value: ONE, times: *target as i64 });
             let keys = &self.places[*target].keys;
             columns.resize(columns.len().max(1 + keys.len()), Vec::new());
             for (column, &key) in columns[1..].iter_mut().zip(keys) {
                 column.push(Term::gated(path.guard, self.lifter.read(path, key.into())));
             }
-            if let Some(worths) = &self.worths[*target] {
-                let terms = worths.iter().map(|(&slot, &worth)| Term::of(self.lifter.read(path, slot.into()), worth));
+            if let Some(coefficients) = &self.coefficients[*target] {
+                let terms = coefficients
+                    .iter()
+                    .map(|(&slot, &coefficient)| Term::of(self.lifter.read(path, slot.into()), coefficient));
                 let terms = terms.chain([Term::of(path.earned(), 1)]).collect();
                 rewards.push(Term::gated(path.guard, self.lifter.graph.sum(0, terms)));
             }
@@ -147,12 +150,12 @@ impl<'p> Stretches<'p> {
 
     /// Goes over the places, last first, until none changes.
     fn find_keys(&mut self, meter: &mut Meter) -> Result<()> {
-        let mut stale = vec![true; self.stretches.len()];
+        let mut stale = vec![true; self.segments.len()];
         while let Some(place) = stale.iter().rposition(|&stale| stale) {
             stale[place] = false;
             if self.update(place, meter)? {
-                for (stale, stretch) in stale.iter_mut().zip(&self.stretches) {
-                    *stale |= stretch.arrivals.iter().any(|&(target, _)| target == place);
+                for (stale, segment) in stale.iter_mut().zip(&self.segments) {
+                    *stale |= segment.arrivals.iter().any(|&(target, _)| target == place);
                 }
             }
         }
@@ -168,21 +171,23 @@ impl<'p> Stretches<'p> {
         let fragment = self.lifter.cut(&self.inputs(&slots), &outputs, &[], meter)?;
         meter.spend((300 + 10 * slots.len() as u64) * fragment.graph.len() as u64)?;
 
-        let (mut keys, mut worths) = (BTreeSet::from_iter(self.places[place].keys.iter().copied()), BTreeMap::new());
+        let (mut keys, mut coefficients) =
+            (BTreeSet::from_iter(self.places[place].keys.iter().copied()), BTreeMap::new());
         for (&slot, &input) in slots.iter().zip(&fragment.inputs) {
             let slopes = fragment.graph.slopes(input);
             let mut slopes = fragment.outputs.iter().map(|output| slopes[output.index()]);
             let steers = !slopes.by_ref().take(steering).all(|slope| slope == Some(0));
-            let worth = slopes.next().unwrap_or(Some(0)).filter(|&worth| slopes.all(|other| other == Some(worth)));
-            match worth.filter(|_| !steers && !keys.contains(&slot)) {
+            let coefficient =
+                slopes.next().unwrap_or(Some(0)).filter(|&coefficient| slopes.all(|other| other == Some(coefficient)));
+            match coefficient.filter(|_| !steers && !keys.contains(&slot)) {
                 Some(0) => {}
-                Some(worth) => _ = worths.insert(slot, worth),
+                Some(coefficient) => _ = coefficients.insert(slot, coefficient),
                 None => _ = keys.insert(slot),
             }
         }
-        let (keys, worths) = (Vec::from_iter(keys), (!rewards.is_empty()).then_some(worths));
-        let changed = keys != self.places[place].keys || worths != self.worths[place];
-        (self.places[place].keys, self.worths[place]) = (keys, worths);
+        let (keys, coefficients) = (Vec::from_iter(keys), (!rewards.is_empty()).then_some(coefficients));
+        let changed = keys != self.places[place].keys || coefficients != self.coefficients[place];
+        (self.places[place].keys, self.coefficients[place]) = (keys, coefficients);
         Ok(changed)
     }
 
@@ -208,10 +213,10 @@ impl<'p> Stretches<'p> {
         }
     }
 
-    /// Whether every stretch that leads to `target` can work out `slot` from the state that it has.
+    /// Whether every segment that leads to `target` can work out `slot` from the state that it has.
     fn follows_from_keys(&mut self, target: usize, slot: Slot) -> bool {
-        (0..self.stretches.len()).all(|from| {
-            let arrival = self.stretches[from].arrivals.iter().find(|&&(to, _)| to == target);
+        (0..self.segments.len()).all(|from| {
+            let arrival = self.segments[from].arrivals.iter().find(|&&(to, _)| to == target);
             let value = arrival.map(|(_, path)| self.lifter.read(path, slot.into()));
             self.is_known(from, value.as_slice())
         })
@@ -227,8 +232,8 @@ impl<'p> Stretches<'p> {
         outputs.insert(1, self.lifter.graph.sum(0, rewards));
         // The other checks have no bearing on the play, and are made when it is followed.
         let bears = |check: &Value| self.is_known(place, &[*check]);
-        let checks: Vec<Value> = self.stretches[place].checks.iter().copied().filter(bears).collect();
+        let checks: Vec<Value> = self.segments[place].checks.iter().copied().filter(bears).collect();
         let fragment = self.lifter.cut(&self.inputs(&self.places[place].keys), &outputs, &checks, &mut engine.meter)?;
-        plan(&fragment, false, engine)
+        plan(&fragment, engine)
     }
 }

@@ -1,14 +1,14 @@
-//! The steps that need no chance, each done for a chunk of states at once.
+//! The operations that need no chance, each done for a chunk of states at once.
 
 use std::sync::Arc;
 
 use oddsmith_program::{Binary, Blame, Fault, MetricId, Policy, Range, Unary};
 
-use super::Engine;
 use crate::graph::{Pure, item};
+use crate::states::Engine;
 use crate::stop::{Result, Stop};
 
-pub enum Job {
+pub enum Opcode {
     Pure(Pure),
     /// Gate, value: a term of a sum, and a constant.
     Add {
@@ -21,15 +21,15 @@ pub enum Job {
     Record(MetricId),
 }
 
-pub struct Step {
-    pub job: Job,
+pub struct ColumnOp {
+    pub opcode: Opcode,
     pub args: Vec<usize>,
     pub to: Option<usize>,
     /// False where it adds to what its place holds.
     pub fresh: bool,
 }
 
-impl Step {
+impl ColumnOp {
     pub fn run(&self, places: &mut [Vec<i64>], weights: &[f64], engine: &mut Engine) -> Result<()> {
         let mut to = self.to.map(|to| std::mem::take(&mut places[to])).unwrap_or_default();
         if self.fresh {
@@ -37,8 +37,8 @@ impl Step {
         }
         let arg = |at: usize| &places[self.args[at]][..];
         let args = || (0..self.args.len()).map(arg).collect::<Vec<_>>();
-        match self.job {
-            Job::Add { times, plus } => {
+        match self.opcode {
+            Opcode::Add { times, plus } => {
                 to.resize(weights.len(), 0);
                 match times {
                     1 => add(&mut to, arg(0), arg(1), plus, |value| value),
@@ -46,28 +46,28 @@ impl Step {
                     _ => add(&mut to, arg(0), arg(1), plus, |value| value.wrapping_mul(times)),
                 }
             }
-            Job::Fold(_) if self.fresh => to.extend_from_slice(arg(0)),
-            Job::Fold(op) => fold(op, &mut to, arg(0)),
-            Job::Pure(Pure::Unary(Unary::Not)) => to.extend(arg(0).iter().map(|&a| i64::from(a == 0))),
-            Job::Pure(Pure::Unary(op)) => to.extend(arg(0).iter().map(|&a| op.apply(a))),
-            Job::Pure(Pure::Binary(op)) => {
+            Opcode::Fold(_) if self.fresh => to.extend_from_slice(arg(0)),
+            Opcode::Fold(op) => fold(op, &mut to, arg(0)),
+            Opcode::Pure(Pure::Unary(Unary::Not)) => to.extend(arg(0).iter().map(|&a| i64::from(a == 0))),
+            Opcode::Pure(Pure::Unary(op)) => to.extend(arg(0).iter().map(|&a| op.apply(a))),
+            Opcode::Pure(Pure::Binary(op)) => {
                 to.extend_from_slice(arg(0));
                 fold(op, &mut to, arg(1));
             }
-            Job::Pure(Pure::Table(ref items)) => {
+            Opcode::Pure(Pure::Table(ref items)) => {
                 to.extend(arg(0).iter().map(|&at| item(items, at)));
             }
-            Job::Pure(Pure::Follow(ref policy)) => {
+            Opcode::Pure(Pure::Follow(ref policy)) => {
                 engine.meter.spend(30 * weights.len() as u64)?;
                 follow(policy, &args(), &mut to);
             }
-            Job::Pure(Pure::List(ref op)) => {
+            Opcode::Pure(Pure::List(ref op)) => {
                 engine.lists.apply(op, &args(), weights.len(), &mut to, &mut engine.meter)?;
                 engine.fits(0)?;
             }
-            Job::Pure(ref pure) => unreachable!("{pure:?} is not a step"),
-            Job::Check(range, ref fault, finite) => check(range, fault, finite, &args())?,
-            Job::Record(metric) => engine.meter.spend(engine.tally.record(metric, &args(), weights)?)?,
+            Opcode::Pure(ref pure) => unreachable!("{pure:?} is not a step"),
+            Opcode::Check(range, ref fault, finite) => check(range, fault, finite, &args())?,
+            Opcode::Record(metric) => engine.meter.spend(engine.tally.record(metric, &args(), weights)?)?,
         }
         self.to.into_iter().for_each(|place| std::mem::swap(&mut places[place], &mut to));
         Ok(())

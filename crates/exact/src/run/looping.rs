@@ -1,17 +1,22 @@
-//! A loop as a chain, whose states are found as probability reaches them.
+//! A loop as a Markov chain. A state is the values of its variables as a round starts, and its moves are the outcomes
+//! of the round's plan, run once from there. Leaving the loop is a move to an absorbing state.
+//!
+//! There may be no end to the states, so they are found as probability reaches them: the finite state projection of
+//! Munsky and Khammash (2006). Probability flows through the moves that are known, and what runs off their edge says
+//! where to look next. What is still off the edge at the end is under the cut, and is reported as lost.
 
 use std::rc::Rc;
 
 use num_integer::gcd;
 use oddsmith_dice::TINY;
 
+use super::Plan;
 use super::phases::Phase;
-use super::{Chain, Edge, Flow, Space};
+use super::sample::Sampler;
+use crate::chain::{Chain, Edge, Flow, Space};
 use crate::graph::Body;
-use crate::plan::plan;
-use crate::run::{Engine, Leak, Outcomes, Plan, Sampler};
+use crate::states::{Engine, LostMass, Outcomes, guarded};
 use crate::stop::{Result, Stop};
-use crate::tally::guarded;
 
 /// The kinds of state: the loop has been left, or a round is about to start. Any others are between its phases.
 const LEFT: usize = 0;
@@ -20,9 +25,13 @@ const GOING: usize = 1;
 /// How many times to look further when probability runs off the states found so far. Each time doubles them.
 const MOST_SEARCHES: usize = 10;
 
-/// A round is looked at for a place to cut it once so many states wait, if each has so many moves.
+/// A round is looked at for a place to cut it once so many states wait, if each has so many moves. A smaller loop is
+/// done before the measuring would pay.
 const MEASURED_STATES: usize = 128;
 const MANY_MOVES: usize = 24;
+
+/// So many rare states cost next to nothing, and finish a small loop with nothing cut.
+const FIRST_SPARE: usize = 200;
 
 pub struct Looping {
     body: Rc<Body>,
@@ -44,7 +53,7 @@ pub struct Looping {
 struct Moves {
     spans: Vec<Option<(u32, u32)>>,
     edges: Vec<Edge>,
-    leaks: Vec<Leak>,
+    losses: Vec<LostMass>,
     /// How many states have their moves.
     done: usize,
     /// What every gain is a multiple of, and whether any is above 0.
@@ -61,8 +70,8 @@ impl Chain for Moves {
         self.spans[state as usize].map_or(&[], |(start, end)| &self.edges[start as usize..end as usize])
     }
 
-    fn leak(&self, state: u32) -> Leak {
-        self.leaks.get(state as usize).copied().unwrap_or_default()
+    fn lost(&self, state: u32) -> LostMass {
+        self.losses.get(state as usize).copied().unwrap_or_default()
     }
 }
 
@@ -91,21 +100,20 @@ impl Frontier {
 }
 
 impl Looping {
-    pub fn new(body: &Rc<Body>, recording: bool, engine: &mut Engine) -> Result<Self> {
-        let records =
-            body.records.as_ref().filter(|_| recording).map(|records| plan(records, true, engine)).transpose()?;
+    /// With the plans of the body's round, and of its records if those are wanted.
+    pub fn new(body: &Rc<Body>, round: Plan, records: Option<Plan>) -> Self {
         let left = 2 + body.round.inputs.len();
-        Ok(Self {
+        Self {
             body: body.clone(),
-            phases: vec![Phase::whole(plan(&body.round, false, engine)?)],
+            phases: vec![Phase::whole(round)],
             measured: 0,
             records,
             space: Space::new([left..body.round.outputs.len(), 2..left]),
             moves: Moves::default(),
-            frontier: Frontier { spare: Some(200), ..Frontier::default() },
+            frontier: Frontier { spare: Some(FIRST_SPARE), ..Frontier::default() },
             flow: Flow::default(),
             work: 0,
-        })
+        }
     }
 
     /// The state for each row of a guard and first values, or `None` where the guard is false.
@@ -130,7 +138,7 @@ impl Looping {
     /// Makes the records of every round, from these states with their real probabilities.
     pub fn record(&mut self, starts: impl Iterator<Item = (u32, f64)>, engine: &mut Engine) -> Result<()> {
         let Some(mut plan) = self.records.take() else { return Ok(()) };
-        let (visits, leak) =
+        let (visits, lost) =
             self.settle(&starts.collect::<Vec<_>>(), false, engine).map_err(|stop| self.blame(stop))?;
         let is_round = |state: u32| self.space.kind(state) == GOING && self.moves.spans[state as usize].is_some();
         let rounds: Vec<&Visit> = visits.iter().filter(|visit| is_round(visit.state)).collect();
@@ -139,22 +147,22 @@ impl Looping {
             let missed = plan.record(states, rounds.iter().map(|visit| visit.weight).collect(), engine)?;
             engine.tally.cut += missed.cut;
         }
-        engine.tally.cut += leak.cut;
+        engine.tally.cut += lost.cut;
         self.records = Some(plan);
         Ok(())
     }
 
     /// Adds the list of ways that the loop ends from these states, whose weights add up to 1.
     pub fn push(&mut self, starts: &[(u32, f64)], outcomes: &mut Outcomes, engine: &mut Engine) -> Result<()> {
-        let (visits, leak) = self.settle(starts, self.body.counts, engine).map_err(|stop| self.blame(stop))?;
+        let (visits, lost) = self.settle(starts, self.body.counts, engine).map_err(|stop| self.blame(stop))?;
         let mut values = Vec::new();
         for visit in visits.iter().filter(|visit| self.space.kind(visit.state) == LEFT) {
             self.space.row(visit.state, &mut values);
             values.extend(self.body.counts.then_some(visit.total));
             outcomes.push(&values, visit.weight);
         }
-        outcomes.end_list(leak);
-        if leak.endless > 0.0 {
+        outcomes.end_list(lost);
+        if lost.endless > 0.0 {
             engine.endless.get_or_insert_with(|| self.body.site.clone());
         }
         Ok(engine.meter.spend(15 * visits.len() as u64)?)
@@ -186,13 +194,13 @@ impl Looping {
         let names: Vec<_> = round.inputs.iter().map(|&input| round.graph[input].name).collect();
         let mut names = self.space.table(GOING).widest(&names);
         names.extend(round.graph[round.outputs[1]].name);
-        stop.crowded(self.space.len(), names, Some(&self.body.site))
+        stop.blaming(self.space.len(), names, Some(&self.body.site))
     }
 
     /// Lets probability flow from `starts`, and looks further until next to none runs off the states that are known.
-    fn settle(&mut self, starts: &[(u32, f64)], counting: bool, engine: &mut Engine) -> Result<(Vec<Visit>, Leak)> {
+    fn settle(&mut self, starts: &[(u32, f64)], counting: bool, engine: &mut Engine) -> Result<(Vec<Visit>, LostMass)> {
         for _ in 0..MOST_SEARCHES {
-            let (visits, mut leak) = self.flow(starts, counting, engine)?;
+            let (visits, mut lost) = self.flow(starts, counting, engine)?;
             let is_open = |visit: &&Visit| {
                 self.space.kind(visit.state) != LEFT && self.moves.spans[visit.state as usize].is_none()
             };
@@ -203,10 +211,10 @@ impl Looping {
                     _ => open.push((visit.state, visit.weight)),
                 }
             }
-            leak.cut += open.iter().map(|&(_, weight)| weight).sum::<f64>();
+            lost.cut += open.iter().map(|&(_, weight)| weight).sum::<f64>();
             open.retain(|&(_, weight)| weight >= engine.cut);
             if open.is_empty() {
-                return Ok((visits, leak));
+                return Ok((visits, lost));
             }
             self.frontier.spare = self.frontier.spare.map(|spare| spare + self.space.len());
             self.explore(open.into_iter(), 0.0, engine)?;
@@ -215,10 +223,10 @@ impl Looping {
     }
 
     /// When it is `counting`, it gives only the states that have no moves.
-    fn flow(&mut self, starts: &[(u32, f64)], counting: bool, engine: &mut Engine) -> Result<(Vec<Visit>, Leak)> {
+    fn flow(&mut self, starts: &[(u32, f64)], counting: bool, engine: &mut Engine) -> Result<(Vec<Visit>, LostMass)> {
         let mut visits = Vec::new();
         let unit = self.moves.unit.max(1) * if self.moves.rises { 1 } else { -1 };
-        let leak = match counting {
+        let lost = match counting {
             true => self.flow.totals(&self.moves, unit, starts, engine, |state, totals| {
                 visits.extend(totals.outcomes().map(|(total, weight)| Visit {
                     state,
@@ -230,7 +238,7 @@ impl Looping {
                 .flow
                 .visits(&self.moves, starts, engine, |state, weight| visits.push(Visit { state, total: 0, weight })),
         };
-        Ok((visits, leak?))
+        Ok((visits, lost?))
     }
 
     /// Runs rounds from `seeds` on. A state that is rarer than `floor` is left alone.
@@ -336,6 +344,7 @@ struct Visit {
 
 impl Moves {
     fn add(&mut self, states: &[u32], outcomes: &Outcomes, targets: &[u32]) -> Result<()> {
+        // Totals are kept side by side, so one such edge would take 8 MB.
         const MOST_GAIN: i64 = 1 << 20;
         let before = self.edges.len();
         self.done += states.len();
@@ -349,9 +358,9 @@ impl Moves {
         for (list, &state) in states.iter().enumerate() {
             let span = outcomes.list(list);
             self.spans[state as usize] = Some(((before + span.start) as u32, (before + span.end) as u32));
-            if outcomes.leak(list) != Leak::default() {
-                self.leaks.resize(self.spans.len(), Leak::default());
-                self.leaks[state as usize] = outcomes.leak(list);
+            if outcomes.lost(list) != LostMass::default() {
+                self.losses.resize(self.spans.len(), LostMass::default());
+                self.losses[state as usize] = outcomes.lost(list);
             }
         }
         Ok(())

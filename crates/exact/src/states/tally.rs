@@ -2,7 +2,7 @@
 
 use oddsmith_program::{Distribution, Format, MetricId, Outcome, Program, tidy};
 
-use crate::run::{Rows, slices};
+use super::rows::{Rows, guarded, slices};
 use crate::stop::Result;
 
 /// For each metric, the probability of each of its keys and values.
@@ -47,11 +47,6 @@ impl Tally {
         }
         distributions
     }
-}
-
-/// The items whose guards are true.
-pub fn guarded<T: Copy>(guards: &[i64], items: &[T]) -> Vec<T> {
-    items.iter().zip(guards).filter(|&(_, &guard)| guard != 0).map(|(&item, _)| item).collect()
 }
 
 /// `weights` are for rising values.

@@ -8,7 +8,7 @@ use oddsmith_dice::Meter;
 use oddsmith_program::order;
 use rustc_hash::FxBuildHasher;
 
-use super::Table;
+use super::table::Table;
 use crate::graph::{ListOp, index, size};
 use crate::stop::Result;
 
