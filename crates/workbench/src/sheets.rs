@@ -66,7 +66,7 @@ fn name_for(words: &str) -> String {
 }
 
 fn sentence(error: &TableError) -> String {
-    format!("{}. To mend it, {}.", error.message, error.fix)
+    format!("{}. To put it right, {}.", error.message, error.fix)
 }
 
 fn kind(cell: &Cell) -> &'static str {

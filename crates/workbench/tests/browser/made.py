@@ -1,6 +1,7 @@
 """The program and the workbench under test, and the reports that the browsers open.
 
     pip install -r crates/workbench/tests/browser/requirements.txt
+    crates/workbench/build
     python -m unittest discover crates/workbench/tests/browser
 
 ODDSMITH names the program (default: build it with cargo), and WORKBENCH the page (default: where

@@ -138,6 +138,14 @@ class Workbench:
         page.figure("4.5")
         page.gone(".cm-lintRange-error, #out-of-date")
 
+    def test_the_list_of_mistakes_does_not_cover_the_line_that_is_being_typed(self):
+        page = self.opened("# A remark.\n" * 80 + "record x = d6\n")
+        page.append("record y = one + two + three + four ")
+        page.find("#files .mistakes", "four")
+        is_clear = "return arguments[0].getBoundingClientRect().bottom <= arguments[1].getBoundingClientRect().top"
+        parts = [(".cm-line", "record y"), ("#files .mistakes", "")]
+        page.until(lambda: self.browser.execute_script(is_clear, *(page.find(*it) for it in parts)), "the line")
+
     def test_the_editor_indents_closes_comments_and_undoes(self):
         page = self.opened("var x = 0\nrecord y = 1\n")
         page.append("if x == 0 {\nx = 1 # a { stays open\nx = max(2, 3)")
@@ -262,7 +270,7 @@ class Workbench:
         page = self.opened("# Mine.\nrecord x = 1")
         page.drop("units.csv", "Name;Max HP\r\nImp;4,5\r\nOgre;30\r\n")
         page.find("#sheet th", "max_hp number")
-        page.find("#sheet td", "4.5")
+        self.assertEqual(page.find("#sheet td", "4.5").rect["width"], page.find("#sheet th", "max_hp").rect["width"])
         page.click("#declare")
         page.holds('table units = "units.csv"\n\n# Mine.\nrecord x = 1')
         page.append(" + sum(it.max_hp for it in units)")

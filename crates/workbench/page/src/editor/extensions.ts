@@ -10,6 +10,7 @@ import {
   keymap,
   lineNumbers,
   placeholder,
+  ViewPlugin,
 } from "@codemirror/view";
 import { brackets } from "./brackets";
 import { colour } from "./colour";
@@ -17,6 +18,21 @@ import { completion } from "./completion";
 import { hover } from "./hover";
 import type { Language } from "./language";
 import { mistakeKeys } from "./mistakes";
+
+/** When the page takes room for its list of mistakes, or a phone for its keyboard, the cursor stays in sight. */
+const cursorInSight = ViewPlugin.define((view) => {
+  let height = 0;
+  const watcher = new ResizeObserver(() => {
+    const { top, height: now } = view.scrollDOM.getBoundingClientRect();
+    const { head } = view.state.selection.main;
+    const cursor = view.hasFocus && now < height ? view.coordsAtPos(head) : null;
+    if (cursor && cursor.top >= top && cursor.top < top + height)
+      view.dispatch({ effects: EditorView.scrollIntoView(head) });
+    height = now;
+  });
+  watcher.observe(view.scrollDOM);
+  return { destroy: () => watcher.disconnect() };
+});
 
 /** Tab is not bound, so it goes on to the page's next control. */
 const anyText: Extension = [
@@ -27,6 +43,9 @@ const anyText: Extension = [
   search({ top: true }),
   mistakeKeys,
   keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+  cursorInSight,
+  // Room for that list to come and go without moving the text.
+  EditorView.cursorScrollMargin.of({ x: 5, y: 110 }),
   EditorView.lineWrapping,
   EditorView.editorAttributes.of({ class: "odds-editor" }),
   // A dropped file is the page's to open, and must not land in the text.

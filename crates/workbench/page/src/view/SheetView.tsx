@@ -68,7 +68,7 @@ export function SheetView({ file }: { file: File }) {
           {found?.rows.map((row, at) => (
             <tr key={at}>
               {row.map(({ text, kind, doubt }, at) => (
-                <td key={at} title={doubt} class={`${kind} ${found.columns[at]?.[1] === "number" ? "" : "words"}`}>
+                <td key={at} title={doubt} data-kind={kind} class={found.columns[at]?.[1] === "number" ? "" : "words"}>
                   {text}
                 </td>
               ))}
