@@ -12,6 +12,7 @@ use crate::kernel::{Halt, Kernel, Packer, Place, link};
 use crate::layout::{Crossing, Layout};
 use crate::learned::LearnedSizes;
 use crate::lower::{TableCache, lower};
+use crate::plan::Plan;
 use crate::pools::Source;
 use crate::regions::Regions;
 
@@ -60,8 +61,8 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(source: &'a Source<'a>, analysis: &'a Analysis<'a>, level: Level, lanes: usize) -> Self {
-        let learned = LearnedSizes::new(analysis.slots.len());
+    pub fn new(source: &'a Source<'a>, analysis: &'a Analysis<'a>, plan: &Plan, lanes: usize) -> Self {
+        let (learned, level) = (LearnedSizes::new(analysis.slots.len(), plan.trials), plan.simd.available());
         Self {
             source,
             analysis,

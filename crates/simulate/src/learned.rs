@@ -1,6 +1,6 @@
-//! The guesses that make a block small: how wide each column is, and how many of an array's rows are ever used.
+//! The speculations that make a block small: how wide each column is, and how many of an array's rows are ever used.
 //!
-//! Each starts low, and is raised when a run outgrows it. None of them changes which dice a trial gets.
+//! Each starts low, and is raised when a run overflows it. None of them changes which dice a trial gets.
 
 use oddsmith_program::{Expr, Interpreter, Operand, Program, Range, Slot, Stmt};
 use rustc_hash::FxHashMap;
@@ -9,8 +9,11 @@ use crate::analysis::Analysis;
 use crate::code::{Overflow, Width};
 use crate::kernel::Halt;
 
-/// Once so many slots have outgrown a width, all others start with it, which bounds the restarts.
-const MANY_SLOTS: usize = 24;
+/// Once so many slots have overflowed a width, all others start with it, which bounds the restarts.
+const MANY_SLOTS: u64 = 24;
+/// To compile a statement again takes about as long as narrow lanes save in so many runs of one. So a short run gives
+/// up on them after fewer restarts.
+const RUNS_FOR_RESTART: u64 = 100_000;
 /// Most lists in a game are shorter than this most of the time.
 const FEWEST_ROWS: usize = 4;
 /// After so many restarts, a few interpreted trials are a quicker way to learn the rest.
@@ -21,8 +24,10 @@ const WATCHED: [u64; 2] = [16, 25];
 pub struct LearnedSizes {
     widths: Vec<Width>,
     floor: Width,
-    /// How many slots have outgrown each width.
-    outgrown: [usize; 5],
+    /// How many slots have overflowed each width, and how many may before it is given up.
+    overflowed: [u64; 5],
+    allowed: u64,
+    trials: u64,
     /// By the length of an array, since the columns of one list all need the same.
     rows: FxHashMap<usize, usize>,
     restarts: u64,
@@ -30,9 +35,19 @@ pub struct LearnedSizes {
 }
 
 impl LearnedSizes {
-    pub fn new(slots: usize) -> Self {
+    /// For a run of so many `trials`.
+    pub fn new(slots: usize, trials: u64) -> Self {
         let (widths, rows) = (vec![Width::I8; slots], FxHashMap::default());
-        Self { widths, floor: Width::I8, outgrown: [0; 5], rows, restarts: 0, counts_rounds: false }
+        Self {
+            widths,
+            floor: Width::I8,
+            overflowed: [0; 5],
+            allowed: MANY_SLOTS,
+            trials,
+            rows,
+            restarts: 0,
+            counts_rounds: false,
+        }
     }
 
     pub fn width(&self, slot: Slot) -> Width {
@@ -54,8 +69,8 @@ impl LearnedSizes {
         match *halt {
             Halt::Overflow(Overflow::Slot(slot, width)) if self.exact_width(slot) <= width => {
                 self.widths[slot.index()] = width.wider();
-                self.outgrown[width as usize] += 1;
-                if self.outgrown[width as usize] >= MANY_SLOTS {
+                self.overflowed[width as usize] += 1;
+                if self.overflowed[width as usize] >= self.allowed {
                     self.floor = self.floor.max(width.wider());
                 }
             }
@@ -79,7 +94,8 @@ impl LearnedSizes {
     fn watch(&mut self, program: &Program, analysis: &Analysis) {
         let mut seen = vec![Range::only(0); program.slots.len()];
         let [trials, steps] = WATCHED.map(|each| each * self.restarts);
-        Interpreter::new(program).sample(trials, steps * analysis.stmts.len() as u64, |stmt, words| {
+        let mut interpreter = Interpreter::new(program);
+        let watched = interpreter.sample(trials, steps * analysis.stmts.len() as u64, |stmt, words| {
             let read = |operand: Operand| operand.slot().map_or(program.range(operand).low, |slot| words[slot.index()]);
             let mut note = |slot: Slot, word: i64| seen[slot.index()] = seen[slot.index()].union(Range::only(word));
             stmt.reads(&mut |operand| operand.slot().into_iter().for_each(|slot| note(slot, read(operand))));
@@ -89,6 +105,8 @@ impl LearnedSizes {
                 self.allow_row(len, (read(at).max(0) as usize).min(len));
             }
         });
+        let runs = self.trials.saturating_mul(interpreter.steps / watched.max(1)) / analysis.stmts.len() as u64;
+        self.allowed = (runs / RUNS_FOR_RESTART).min(MANY_SLOTS);
         for ((width, seen), info) in self.widths.iter_mut().zip(seen).zip(&program.slots) {
             if !info.kind.is_real() {
                 *width = Width::of(seen).max(*width);

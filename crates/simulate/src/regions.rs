@@ -7,8 +7,8 @@ use oddsmith_program::{Expr, Kind, Operand, Slot, Stmt, cost};
 use crate::analysis::Analysis;
 use crate::code::Packing;
 
-/// To move a column into a packed frame, or out of it.
-const MOVE: f64 = 5.0;
+/// To move a column into a packed frame, or out of it. This is with AVX2, where packing too readily costs most.
+const MOVE: f64 = 7.5;
 /// A guess at the rounds of a loop.
 const ROUNDS: i64 = 8;
 /// A guess at the share of the lanes that take a branch.

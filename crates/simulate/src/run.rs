@@ -32,7 +32,7 @@ struct Run<'a> {
 pub fn run(source: &Source, plan: &Plan, limit: Option<f64>) -> Option<Result<Vec<Distribution>, Stopped>> {
     let analysis = Analysis::new(&source.program, true);
     let lanes = block_size::lanes(&analysis);
-    let compiler = Compiler::new(source, &analysis, plan.simd.available(), lanes);
+    let compiler = Compiler::new(source, &analysis, plan, lanes);
     let run = Run { source, plan, compiler, endless: OnceLock::new() };
     let is_quick = limit.is_none_or(|limit| run.is_within(limit * CYCLES_A_NANOSECOND));
     is_quick.then(|| share_out(&source.program, plan, lanes as u64, || (&run, Machine::new(&source.program))))
@@ -104,7 +104,7 @@ impl Run<'_> {
     /// whatever only feeds a metric, to see whether one of them does.
     fn find_endless(&self) -> Option<Site> {
         let analysis = Analysis::new(&self.source.program, false);
-        let compiler = Compiler::new(self.source, &analysis, self.plan.simd.available(), 1);
+        let compiler = Compiler::new(self.source, &analysis, self.plan, 1);
         let watch = |_| if self.plan.is_cancelled() { Err(Box::new(Halt::Abandoned)) } else { Ok(()) };
         let mut machine = Machine::new(&self.source.program);
         let ended = compiler.persist(|compiled| {
