@@ -10,11 +10,11 @@ use oddsmith_wasm::Profile;
 const START: f64 = 3e6;
 const COMPILE: f64 = 8e3;
 /// One unit of [`cost::compiled`].
-const STEP: f64 = 0.11;
+const STEP: f64 = 0.06;
 /// One unit of [`cost::lock_step`], for each trial. It allows for the idle lanes that packing leaves.
 const LANE: f64 = 0.014;
-/// A branch going its less usual way.
-const SURPRISE: f64 = 3.0;
+/// A branch going its less usual way. This and [`STEP`] are fitted to the real-size benchmarks, to within 40%.
+const SURPRISE: f64 = 7.5;
 /// One kernel, however few trials it runs for.
 const KERNEL: f64 = 10.0;
 /// A guess at the rounds of a loop in the trial of a block that has most, over those in the usual trial.
