@@ -1,4 +1,4 @@
-//! `held_out/epidemic.odds`. The infection deck is a stack of heaps, each of which is only shuffled as it is drawn from.
+//! `real/epidemic.odds`. The infection deck is a stack of heaps, each of which is only shuffled as it is drawn from.
 
 use std::hint::select_unpredictable as select;
 

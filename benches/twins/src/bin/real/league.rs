@@ -1,4 +1,4 @@
-//! `held_out/league.odds`. A club's players are the bytes of short arrays, and their form is only worked out when it changes.
+//! `real/league.odds`. A club's players are the bytes of short arrays, and their form is only worked out when it changes.
 
 use std::hint::select_unpredictable as select;
 

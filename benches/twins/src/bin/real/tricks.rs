@@ -1,4 +1,4 @@
-//! `held_out/tricks.odds`. A hand is a word with a bit for each card, at four times its rank and then its suit.
+//! `real/tricks.odds`. A hand is a word with a bit for each card, at four times its rank and then its suit.
 
 use std::hint::select_unpredictable as select;
 
