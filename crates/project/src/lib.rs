@@ -65,6 +65,12 @@ impl File {
         std::str::from_utf8(&self.bytes).ok()
     }
 
+    /// Its text as the editor holds it, so that their offsets agree: with no byte order mark, and plain line ends.
+    pub fn as_scenario(&self) -> Option<String> {
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&self.bytes);
+        (!is_damaged).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
     /// Without its folders.
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
@@ -105,9 +111,8 @@ impl Project {
                 return Err(format!("It holds two files called {}.", file.path));
             }
             if at == 0 || file.extension() == "odds" {
-                let text = file.text().ok_or_else(|| format!("{} is not UTF-8 text. Save it as that.", file.path))?;
-                // The editor does the same to its copy, and their offsets must agree.
-                file.bytes = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").into();
+                let refusal = || format!("{} is not UTF-8 text. Save it as that.", file.path);
+                file.bytes = file.as_scenario().ok_or_else(refusal)?.into();
             }
         }
         Ok(self)

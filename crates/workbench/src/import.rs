@@ -67,11 +67,11 @@ fn fresh(project: Project) -> Imported {
 
 /// As against a rule set, which holds only declarations. One that cannot be read counts, so that it replaces nothing.
 fn is_scenario(file: &File) -> bool {
-    let has_trial = |text: &str| {
-        let (parsed, _) = oddsmith_syntax::parse(FileId(0), text.trim_start_matches('\u{feff}'));
+    let has_trial = |text: String| {
+        let (parsed, _) = oddsmith_syntax::parse(FileId(0), &text);
         !parsed.trial.is_empty() || !parsed.studies.is_empty() || parsed.declarations.is_empty()
     };
-    file.extension() == "odds" && file.text().is_none_or(has_trial)
+    file.extension() == "odds" && file.as_scenario().is_none_or(has_trial)
 }
 
 /// A browser gives a file's name without its folder. It gets the folder that the scenario looks for it in, if there

@@ -1,6 +1,7 @@
 //! What the page asks of Rust, without a browser.
 
 mod controls;
+mod importing;
 mod pinned;
 mod stories;
 mod waiting;
