@@ -11,6 +11,7 @@ use crate::lift::Lifter;
 use crate::lift::decks::with_like_cards_merged;
 use crate::lift::remerge::{is_drawing_loop, merge_before_loops};
 use crate::lift::rewrite::first_failures;
+use crate::lift::summaries::with_pools_summarised;
 use crate::lift::tallies::with_tallies_split;
 use crate::lift::unroll::without_counts;
 use crate::plan::{cases, lowered, plan, scheduled, with_guesses};
@@ -85,7 +86,8 @@ impl Solver<'_> {
 
     fn attempt(&mut self, program: &Program) -> Result<Solution> {
         let (mut unresolved, mut cut_from) = (0.0f64, vec![0.0; program.metrics.len()]);
-        for mut program in with_like_cards_merged(without_counts(program, |_| true), &mut self.engine.meter)? {
+        let summarised = with_pools_summarised(program);
+        for mut program in with_like_cards_merged(without_counts(&summarised, |_| true), &mut self.engine.meter)? {
             if any(&program.body, is_drawing_loop) {
                 merge_before_loops(program.to_mut(), &mut self.engine.meter)?;
             }

@@ -426,3 +426,36 @@ fn a_deck_that_a_loop_fills_and_that_is_only_counted() {
         &[3.2, 1.6],
     );
 }
+
+#[test]
+fn neighbouring_positions_that_are_added_up() {
+    let reads = [
+        "a[1] + a[2]",
+        "a[2] + a[3] + a[4]",
+        "2 * a[2] + 2 * a[3]",
+        "a[1] + a[3]",
+        "a[1] + 2 * a[2]",
+        "abs(a[1] - a[4])",
+    ];
+    check("", &[("a", "4d[-2, 1, 1, 5]", "pool(_)", plain(4, &[-2, 1, 1, 5]))], &reads);
+    check("", &[("a", "sorted(d2 * d2 for i in 1..4)", "sorted(_)", plain(4, &[1, 2, 2, 4]))], &reads);
+}
+
+#[test]
+fn a_pool_that_a_loop_adds_to() {
+    let grown = "fn grown() { var a = 2d3; var n = 0; while n < 2 and d2 == 1 { a = pool(a, d3); n += 1 }; a }";
+    let sizes = [(2, 0.5), (3, 0.25), (4, 0.25)];
+    let falls = sizes
+        .into_iter()
+        .flat_map(|(dice, share)| plain(dice, &[1, 2, 3]).into_iter().map(move |(a, chance)| (a, chance * share)));
+    check(grown, &[("a", "grown()", "pool(_)", falls.collect())], &OF_ONE);
+}
+
+#[test]
+fn items_that_lie_near_one_another() {
+    let reads = [
+        "count(abs(a[i] - a[j]) <= 1 for i in 1..4 for j in 1..4 if i < j)",
+        "abs(a[1] - a[2]) + abs(a[3] - 2 * a[4])",
+    ];
+    check("", &[("a", "[d4 for i in 1..4]", "_", ordered(4, &[1, 2, 3, 4]))], &reads);
+}

@@ -90,6 +90,19 @@ impl Graph {
         }
     }
 
+    /// The size of `a - b` as the higher less the lower, which is the same form either way round. Running totals are
+    /// left as one difference, since that is one value to keep and not two.
+    pub fn distance(&mut self, difference: Value) -> Option<Value> {
+        let (0, terms) = self.terms(difference)? else { return None };
+        let [a, b] = Vec::from_iter(terms)[..] else { return None };
+        let is_single =
+            |term: Term| term.gate == ONE && term.times.unsigned_abs() == 1 && self.terms(term.value).is_none();
+        (is_single(a) && is_single(b) && a.times != b.times).then(|| {
+            let [high, low] = [Binary::Max, Binary::Min].map(|op| self.binary(op, a.value, b.value));
+            self.binary(Binary::Sub, high, low)
+        })
+    }
+
     pub fn offset(&mut self, value: Value, by: i64) -> Value {
         self.sum(by, vec![Term::of(value, 1)])
     }

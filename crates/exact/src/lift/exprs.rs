@@ -1,6 +1,6 @@
 //! The value of each kind of expression.
 
-use oddsmith_program::{Binary, Expr, Kind, Operand, Range, Slot};
+use oddsmith_program::{Binary, Expr, Kind, Operand, Range, Slot, Unary};
 
 use super::pools::Pool;
 use super::{Lifter, Path, UNSET};
@@ -33,6 +33,7 @@ impl Lifter<'_> {
             }
 
             Expr::Copy(_) => args[0],
+            Expr::Unary(Unary::Abs, _) if let Some(gap) = self.graph.distance(args[0]) => gap,
             Expr::Unary(op, _) => self.graph.pure(Pure::Unary(*op), args),
             Expr::Binary(Binary::Mul, a, b) => self.product(target, [*a, *b], [args[0], args[1]]),
             Expr::Binary(op, ..) => {

@@ -9,6 +9,7 @@ pub mod remerge;
 mod resume;
 pub mod rewrite;
 mod slice;
+pub mod summaries;
 pub mod tallies;
 pub mod unroll;
 

@@ -14,6 +14,7 @@ mod rolls;
 mod symmetry;
 mod thresholds;
 mod totals;
+mod windows;
 
 use std::borrow::Cow;
 
@@ -27,6 +28,7 @@ type Pass = fn(&Fragment, &mut Meter) -> Result<Option<Fragment>>;
 /// The same fragment with no `Roll`, `Shown` or `Read` in it. An endless tail is followed as far as `cut`.
 pub fn lower<'a>(mut fragment: Cow<'a, Fragment>, cut: f64, meter: &mut Meter) -> Result<Cow<'a, Fragment>> {
     fragment = equal::without_first_among_equals(&fragment).map_or(fragment, Cow::Owned);
+    repeat(windows::sum_positions, &mut fragment, meter)?;
     repeat(hands::count_a_hand, &mut fragment, meter)?;
     repeat(alike::pool_alike_draws, &mut fragment, meter)?;
     repeat(alike::count_listed_dice, &mut fragment, meter)?;

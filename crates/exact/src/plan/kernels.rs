@@ -181,12 +181,27 @@ struct Window<'a> {
     unconnected: usize,
     /// A guess at how many ways its draws can fall.
     falls: u64,
+    /// Whether anything outside has read or added to what it gives: so far, and before its latest draw.
+    is_shared: bool,
+    is_interleaved: bool,
 }
 
 impl<'a> Window<'a> {
     fn new(usage: &'a Usage, registers: &'a Registers, start: usize) -> Self {
         let (kernel, inside, links) = Default::default();
-        Self { usage, registers, start, kernel, inside, links, draws: 0, unconnected: 0, falls: 1 }
+        Self {
+            usage,
+            registers,
+            start,
+            kernel,
+            inside,
+            links,
+            draws: 0,
+            unconnected: 0,
+            falls: 1,
+            is_shared: false,
+            is_interleaved: false,
+        }
     }
 
     fn can_read(&self, value: Value, place: usize) -> bool {
@@ -204,6 +219,7 @@ impl<'a> Window<'a> {
             Kind::Chance(chance) => !matches!(**chance, Chance::Loop(_)),
         };
         if !(fits && instruction.reads.iter().all(|&read| self.can_read(read, place))) {
+            self.is_shared |= instruction.reads.iter().chain(&instruction.gives).any(|it| self.inside.contains_key(it));
             for read in &instruction.reads {
                 self.inside.entry(*read).and_modify(|inside| inside.read_outside = true);
             }
@@ -222,6 +238,7 @@ impl<'a> Window<'a> {
         if instruction.is_chance() {
             draws.push(self.links.add());
             self.draws += 1;
+            self.is_interleaved = self.is_shared;
             self.unconnected += 1;
             self.falls = instruction
                 .gives
@@ -278,9 +295,15 @@ impl<'a> Window<'a> {
     fn pays(&self, first: &Instruction) -> bool {
         let Kernel { members, inputs, results, .. } = &self.kernel;
         let outcomes = results.iter().fold(1, |all, &value| self.size(value).saturating_mul(all));
+        // Then the states would meet all its outcomes in the end anyway, and could not merge on the way.
+        let stands_apart =
+            inputs.is_empty() && !self.is_interleaved && results.iter().all(|value| self.inside[value].finished);
         let shrinks = match self.draws {
             1 => members.len() > 2 && first.gives.iter().any(|given| !results.contains(given)),
-            draws => (results.len() <= 1 || outcomes.min(self.falls) <= MOST_OUTCOMES) && self.repeats_little(draws),
+            draws => {
+                (results.len() <= 1 || stands_apart || outcomes.min(self.falls) <= MOST_OUTCOMES)
+                    && self.repeats_little(draws)
+            }
         };
         shrinks && self.unconnected == 1 && self.usage.held[self.start] > inputs.len() as i32
     }
