@@ -175,6 +175,9 @@ pub fn holds(how: Comparison, gap: f64) -> bool {
 }
 
 /// `args` are as many as `function` takes.
+///
+/// An interval must take in every value that the function has over its arguments' intervals. `smooth` and `rounded`
+/// try only the ends, so they suit a function that never turns. Any other needs bounds of its own, as in `size`.
 pub fn call(function: Function, args: &[Reading], caution: f64) -> Reading {
     let (first, rest) = (&args[0], &args[1..]);
     let unary = |work: &dyn Fn(&Uncertain) -> Option<Uncertain>| {
