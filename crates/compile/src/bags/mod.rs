@@ -9,6 +9,8 @@
 
 mod fields;
 mod proof;
+mod scope;
+mod survey;
 
 use oddsmith_check::tree::{Action, Block, Clause, Expr, Fold, Generator, Holds, Node, Stmt, Tree};
 use oddsmith_check::{Builtin, GlobalId, Kind, VariableId};
@@ -66,9 +68,10 @@ impl Bags {
         }
         lists.sort_unstable();
         lists.dedup();
-        let mut prover = proof::Prover::new(tree);
+        let mut survey = survey::Survey::new(tree);
         for list in lists {
-            let Some(proof) = prover.prove(list).filter(|proof| proof.is_deck || !proof.sorts.is_empty()) else {
+            let Some(proof) = proof::prove(&mut survey, list).filter(|proof| proof.is_deck || !proof.sorts.is_empty())
+            else {
                 continue;
             };
             bags.members.extend(proof.members);
@@ -91,6 +94,10 @@ fn compares_items(generator: &Generator) -> bool {
     let ([Clause::For(_, list), Clause::If(test)], mut is_read) = (&generator.clauses[..], false) else { return false };
     test.visit(&mut |part| is_read |= part == list);
     is_read && generator.item.kind == Kind::Number && matches!(list.kind, Kind::List(..))
+}
+
+fn variable(expr: &Expr) -> Option<VariableId> {
+    if let Node::Variable(variable) = expr.node { Some(variable) } else { None }
 }
 
 fn bodies(tree: &Tree) -> impl Iterator<Item = &Block> {

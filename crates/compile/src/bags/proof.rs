@@ -11,12 +11,14 @@
 //!
 //! Anything else fails the proof.
 
-use oddsmith_check::tree::{Action, Binding, Block, Clause, Expr, Faces, Fold, Generator, Holds, Node, Stmt, Tree};
+use oddsmith_check::tree::{Action, Binding, Block, Clause, Expr, Faces, Fold, Generator, Holds, Node, Stmt};
 use oddsmith_check::{Builtin, Constant, GlobalId, Kind, VariableId};
 use oddsmith_syntax::ast::{Comparison, Operator};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Point, Sort, bodies, fields};
+use super::scope::{Checked, Failure, Flow, Round, Scope, Time, require};
+use super::survey::Survey;
+use super::{Point, Sort, fields, variable};
 
 /// The most expressions to walk for all lists together, which takes some tens of milliseconds. Loops are walked
 /// twice, so deep nests could take for ever.
@@ -30,87 +32,14 @@ pub struct Proof {
     pub lengths: Vec<(*const Expr, (Expr, VariableId))>,
 }
 
-/// Events are numbered in the order of the walk.
-type Time = u64;
-
-/// How a value depends on the order of the bag. A cursor has the time at which it was made.
-#[derive(Clone, Copy, PartialEq)]
-enum Flow {
-    Independent,
-    /// A bag in a variable.
-    Bag,
-    /// A new list, in the order of a bag.
-    Copy,
-    /// A new list of cursors.
-    Items(Time),
-    /// An item of a bag, or a field of one, in its place.
-    Item(Time),
-    Position(VariableId, Time),
-}
-
-enum Failure {
-    /// The order may show.
-    Observed,
-    /// A variable has turned out to be a bag, so the walk must start again.
-    Learned,
-}
-
-type Checked<T> = Result<T, Failure>;
-
-fn require(holds: bool) -> Checked<()> {
-    if holds { Ok(()) } else { Err(Failure::Observed) }
-}
-
-impl Flow {
-    fn cursor(self) -> Option<Time> {
-        if let Flow::Items(made) | Flow::Item(made) | Flow::Position(_, made) = self { Some(made) } else { None }
-    }
-
-    fn is_list(self) -> bool {
-        matches!(self, Flow::Bag | Flow::Copy | Flow::Items(_))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Named {
-    flow: Flow,
-    holds: Holds,
-    declared: Time,
-}
-
-/// A loop through a bag, whose rounds must commute.
-struct Round {
-    cursor: VariableId,
-    began: Time,
-    writes: Vec<VariableId>,
-    changes_bags: bool,
-}
-
-pub struct Prover<'t> {
-    tree: &'t Tree,
-    steps: u64,
-    /// The variables that some function mentions.
-    in_functions: FxHashSet<VariableId>,
-    /// For each variable that is used as a position, the lists that it is one in.
-    positions: FxHashMap<VariableId, Vec<VariableId>>,
-}
-
 struct Walk<'p, 't> {
-    prover: &'p mut Prover<'t>,
+    survey: &'p mut Survey<'t>,
     list: VariableId,
     /// The `var`s that earlier walks found to be bags.
     bags: &'p mut FxHashSet<VariableId>,
     proof: Proof,
-    names: FxHashMap<VariableId, Named>,
-    scope: Vec<VariableId>,
-    /// The cursors that may still be used, some with their variables.
-    live: Vec<(Time, Option<VariableId>)>,
-    now: Time,
-    /// When a bag was last changed, and when the items of one last moved.
-    changed: Time,
-    moved: Time,
-    rounds: Vec<Round>,
-    /// How many of the `rounds` a `break` and a `return` stay inside.
+    scope: Scope,
+    /// How many of the scope's rounds a `break` and a `return` stay inside.
     exits: [usize; 2],
     /// How many expressions are being worked out, now and where the list was declared.
     depth: usize,
@@ -124,42 +53,16 @@ struct Walk<'p, 't> {
     is_resized: bool,
 }
 
-impl<'t> Prover<'t> {
-    pub fn new(tree: &'t Tree) -> Self {
-        let mut in_functions = FxHashSet::default();
-        for body in bodies(tree).take(tree.functions.len()) {
-            body.visit(&mut |part| in_functions.extend(variable(part)));
-        }
-        let mut positions = FxHashMap::<_, Vec<_>>::default();
-        let mut note = |part: &Expr| {
-            let (list, at) = match &part.node {
-                Node::Item(list, at) => (&**list, &**at),
-                Node::Builtin(Builtin::Remove, args) => (&args[0], &args[1]),
-                _ => return,
-            };
-            if let (Some(list), Some(at)) = (variable(list), variable(at.bare())) {
-                positions.entry(at).or_default().push(list);
-            }
-        };
-        bodies(tree).for_each(|body| body.visit(&mut note));
-        Self { tree, steps: 0, in_functions, positions }
-    }
-
-    pub fn prove(&mut self, list: VariableId) -> Option<Proof> {
-        let (mut bags, trial) = (FxHashSet::from_iter([list]), &self.tree.trial);
-        loop {
-            let mut walk = Walk::new(self, list, &mut bags);
-            match walk.block(trial) {
-                Ok(_) => return Some(walk.finish()),
-                Err(Failure::Learned) => {}
-                Err(Failure::Observed) => return None,
-            }
+pub fn prove(survey: &mut Survey, list: VariableId) -> Option<Proof> {
+    let (mut bags, trial) = (FxHashSet::from_iter([list]), &survey.tree.trial);
+    loop {
+        let mut walk = Walk::new(survey, list, &mut bags);
+        match walk.block(trial) {
+            Ok(_) => return Some(walk.finish()),
+            Err(Failure::Learned) => {}
+            Err(Failure::Observed) => return None,
         }
     }
-}
-
-fn variable(expr: &Expr) -> Option<VariableId> {
-    if let Node::Variable(variable) = expr.node { Some(variable) } else { None }
 }
 
 fn is_one(expr: &Expr) -> bool {
@@ -178,21 +81,15 @@ fn holds_records(list: &Expr) -> bool {
 }
 
 impl<'p, 't> Walk<'p, 't> {
-    fn new(prover: &'p mut Prover<'t>, list: VariableId, bags: &'p mut FxHashSet<VariableId>) -> Self {
-        let (proof, names, scope, live, now, changed, moved, rounds, exits) = Default::default();
+    fn new(survey: &'p mut Survey<'t>, list: VariableId, bags: &'p mut FxHashSet<VariableId>) -> Self {
+        let (proof, scope, exits) = Default::default();
         let (depth, home, item, edits, sorted_at, edits_at_sorts, needs_list, is_resized) = Default::default();
         Self {
-            prover,
+            survey,
             list,
             bags,
             proof,
-            names,
             scope,
-            live,
-            now,
-            changed,
-            moved,
-            rounds,
             exits,
             depth,
             home,
@@ -214,42 +111,18 @@ impl<'p, 't> Walk<'p, 't> {
         Proof { is_deck: is_card && self.is_resized && !self.needs_list, ..self.proof }
     }
 
-    fn tick(&mut self) -> Time {
-        self.now += 1;
-        self.now
-    }
-
     fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let (scope, live) = (self.scope.len(), self.live.len());
-        let result = work(self)?;
-        self.scope.drain(scope..).for_each(|variable| _ = self.names.remove(&variable));
-        self.live.truncate(live);
-        Ok(result)
+        let (names, live) = (self.scope.order.len(), self.scope.live.len());
+        work(self).inspect(|_| self.scope.close(names, live))
     }
 
     fn declare(&mut self, variable: VariableId, flow: Flow, holds: Holds) {
-        let declared = self.tick();
-        self.names.insert(variable, Named { flow, holds, declared });
-        self.scope.push(variable);
-        self.live.extend(flow.cursor().map(|made| (made, Some(variable))));
+        self.scope.declare(variable, flow, holds);
         self.proof.members.extend((flow != Flow::Independent).then_some(variable));
     }
 
-    /// What `variable` holds, where it is read other than through the `cursor` of a round.
-    fn read(&self, expr: &Expr, variable: VariableId, cursor: Option<VariableId>) -> Checked<Flow> {
-        let Named { flow, declared, .. } = *self.names.get(&variable).ok_or(Failure::Observed)?;
-        for round in self.rounds.iter().filter(|round| declared < round.began && Some(round.cursor) != cursor) {
-            require(!expr.origins.roots().chain([variable]).any(|root| round.writes.contains(&root)))?;
-            require(flow == Flow::Independent || !round.changes_bags)?;
-        }
-        require(flow.cursor().is_none_or(|made| made > self.moved)).map(|()| flow)
-    }
-
-    /// Notes a change to a bag, which may move its items.
     fn change(&mut self, target: &Expr, moves: bool) {
-        self.changed = self.tick();
-        self.moved = if moves { self.changed } else { self.moved };
-        self.rounds.iter_mut().for_each(|round| round.changes_bags = true);
+        self.scope.change(moves);
         if variable(target) == Some(self.list) {
             self.item = target.kind.item().unwrap_or_default();
         }
@@ -259,12 +132,13 @@ impl<'p, 't> Walk<'p, 't> {
     /// The field to tell items of this kind apart by, if any, and its kind.
     fn key(&self, item: &Kind) -> Option<(Option<(GlobalId, usize)>, Kind)> {
         let Kind::Record(of) = item else { return Some((None, item.clone())) };
-        let field = fields::only_varying(self.prover.tree, of)?;
-        Some((Some((of.id, field)), self.prover.tree.global(of.id).fields[field].clone()))
+        let field = fields::only_varying(self.survey.tree, of)?;
+        Some((Some((of.id, field)), self.survey.tree.global(of.id).fields[field].clone()))
     }
 
     fn sort_at(&mut self, point: Point) {
-        let is_free = self.depth == self.home && self.live.is_empty() && self.names.contains_key(&self.list);
+        let is_free =
+            self.depth == self.home && self.scope.live.is_empty() && self.scope.names.contains_key(&self.list);
         if is_free
             && self.sorted_at.replace(self.edits) != Some(self.edits)
             && self.proof.sorts.iter().all(|(known, _)| *known != point)
@@ -277,31 +151,16 @@ impl<'p, 't> Walk<'p, 't> {
 
     fn block(&mut self, block: &'t Block) -> Checked<Flow> {
         self.scoped(|walk| {
-            let outer = walk.live.len();
+            let outer = walk.scope.live.len();
             for (at, stmt) in block.stmts.iter().enumerate() {
                 walk.stmt(stmt)?;
-                let mut own = walk.live.split_off(outer);
-                own.retain(|(_, name)| name.is_some_and(|name| walk.is_mentioned(name, block, at + 1)));
-                walk.live.extend(own);
+                let mut own = walk.scope.live.split_off(outer);
+                own.retain(|(_, name)| name.is_some_and(|name| walk.survey.is_mentioned(name, block, at + 1)));
+                walk.scope.live.extend(own);
                 walk.sort_at(Point::After(stmt));
             }
             block.value.as_ref().map_or(Ok(Flow::Independent), |value| walk.value(value))
         })
-    }
-
-    /// Whether `block` may read a variable from one of its statements on.
-    fn is_mentioned(&mut self, name: VariableId, block: &Block, from: usize) -> bool {
-        let (is_shared, mut found) = (self.prover.in_functions.contains(&name), false);
-        let mut look = |part: &Expr| {
-            self.prover.steps += 1;
-            found |= variable(part) == Some(name) || (is_shared && matches!(part.node, Node::Call(..)));
-        };
-        for stmt in &block.stmts[from..] {
-            stmt.exprs(&mut |expr| expr.visit(&mut look));
-            stmt.body().into_iter().for_each(|body| body.visit(&mut look));
-        }
-        block.value.iter().for_each(|value| value.visit(&mut look));
-        found
     }
 
     fn stmt(&mut self, stmt: &'t Stmt) -> Checked<()> {
@@ -309,26 +168,25 @@ impl<'p, 't> Walk<'p, 't> {
             Action::Bind(binding) => {
                 self.given(binding).map(|flow| self.declare(binding.variable, flow, binding.holds))
             }
-            Action::Rebind(name, value) => {
-                require(self.read(value, *name, None)? == Flow::Independent).and_then(|()| self.independent(value))
-            }
+            Action::Rebind(name, value) => require(self.scope.read(value, *name, None)? == Flow::Independent)
+                .and_then(|()| self.independent(value)),
             Action::Assign { target, op, value } => self.assign(target, *op, value),
             Action::Append { target, items } => self.append(target, items),
             Action::While(test, body) => self.looped(body, None, |walk| walk.independent(test)),
             Action::Repeat(times, body) => self.independent(times).and_then(|()| self.looped(body, None, |_| Ok(()))),
             Action::For(name, list, body) => self.scoped(|walk| {
-                let (flow, began) = (walk.each_of(*name, list)?, walk.tick());
+                let (flow, began) = (walk.each_of(*name, list)?, walk.scope.tick());
                 walk.declare(*name, flow, Holds::Place);
                 let round = || Round { cursor: *name, began, writes: body.effects().writes, changes_bags: false };
                 walk.looped(body, (flow != Flow::Independent).then(round), |_| Ok(()))
             }),
-            Action::Break => require(self.exits[0] == self.rounds.len()),
+            Action::Break => require(self.exits[0] == self.scope.rounds.len()),
             Action::Return(value) => {
-                require(self.exits[1] == self.rounds.len())?;
+                require(self.exits[1] == self.scope.rounds.len())?;
                 value.iter().try_for_each(|value| self.independent(value))
             }
             Action::Record { keys, value, .. } => {
-                require(self.rounds.is_empty())?;
+                require(self.scope.rounds.is_empty())?;
                 keys.iter().chain([value]).try_for_each(|part| self.independent(part))
             }
             Action::Assert(claim) => self.independent(&claim.test),
@@ -348,26 +206,22 @@ impl<'p, 't> Walk<'p, 't> {
         round: Option<Round>,
         head: impl Fn(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
-        let (exits, rounds) = (self.exits, self.rounds.len());
+        let (exits, rounds) = (self.exits, self.scope.rounds.len());
         self.exits[0] = rounds;
-        self.rounds.extend(round);
+        self.scope.rounds.extend(round);
         for _ in 0..2 {
             head(self)?;
             self.block(body)?;
             self.sort_at(Point::EndOfRound(body));
         }
-        self.rounds.truncate(rounds);
+        self.scope.rounds.truncate(rounds);
         self.exits = exits;
         Ok(())
     }
 
-    fn is_bag(&self, variable: VariableId) -> bool {
-        self.names.get(&variable).is_some_and(|named| named.flow == Flow::Bag)
-    }
-
     /// The bag in sight that a variable is a position in.
     fn bag_at(&self, position: VariableId) -> Option<VariableId> {
-        self.prover.positions.get(&position)?.iter().copied().find(|&list| self.is_bag(list))
+        self.survey.positions.get(&position)?.iter().copied().find(|&list| self.scope.is_bag(list))
     }
 
     /// What a variable is to hold.
@@ -389,27 +243,22 @@ impl<'p, 't> Walk<'p, 't> {
         })
     }
 
-    /// The `var` that `target` is.
-    fn own(&self, target: &Expr) -> Option<VariableId> {
-        variable(target).filter(|name| self.names.get(name).is_some_and(|named| named.holds == Holds::Own))
-    }
-
     /// For a list that is given items in an order that is not to be relied on.
     fn learn_bag(&mut self, target: &Expr) -> Checked<()> {
-        let is_new = self.own(target).is_some_and(|name| self.bags.insert(name));
+        let is_new = self.scope.own(target).is_some_and(|name| self.bags.insert(name));
         Err(if is_new { Failure::Learned } else { Failure::Observed })
     }
 
     fn assign(&mut self, target: &'t Expr, op: Option<Operator>, value: &'t Expr) -> Checked<()> {
         // Additions to a total commute.
-        if self.own(target).is_some() && matches!(op, Some(Operator::Add | Operator::Subtract)) {
+        if self.scope.own(target).is_some() && matches!(op, Some(Operator::Add | Operator::Subtract)) {
             return self.independent(value);
         }
         match (self.expr(target)?, self.value(value)?) {
             (Flow::Independent, Flow::Independent) => {}
             (Flow::Independent, Flow::Copy) => self.learn_bag(target)?,
             (Flow::Bag, Flow::Independent | Flow::Copy) => self.change(target, true),
-            (Flow::Item(made), Flow::Independent) if made > self.moved => {
+            (Flow::Item(made), Flow::Independent) if made > self.scope.moved => {
                 self.needs_list = true;
                 self.change(target, false);
             }
@@ -420,15 +269,15 @@ impl<'p, 't> Walk<'p, 't> {
 
     fn append(&mut self, target: &'t Expr, items: &'t Expr) -> Checked<()> {
         // Additions to a bag commute.
-        let outer = self.own(target).map(|name| self.names[&name]);
+        let outer = self.scope.own(target).map(|name| self.scope.names[&name]);
         let flow = outer.map_or_else(|| self.expr(target), |named| Ok(named.flow))?;
-        let is_in_turn = outer.zip(self.rounds.last()).is_some_and(|(named, round)| named.declared < round.began);
+        let is_in_turn = outer.zip(self.scope.rounds.last()).is_some_and(|(named, round)| named.declared < round.began);
         match (flow, self.value(items)?) {
             (Flow::Independent, Flow::Independent) if !is_in_turn => {}
             (Flow::Independent, Flow::Independent | Flow::Copy) => self.learn_bag(target)?,
             (Flow::Bag, Flow::Independent | Flow::Copy) => {
                 // A loop through a deck would see what is added.
-                self.needs_list |= !self.live.is_empty();
+                self.needs_list |= !self.scope.live.is_empty();
                 self.is_resized |= target.origins.roots().any(|root| root == self.list);
                 self.change(target, false);
             }
@@ -443,10 +292,10 @@ impl<'p, 't> Walk<'p, 't> {
 
     /// As [`Walk::expr`], where a number is read out of its place.
     fn value(&mut self, expr: &'t Expr) -> Checked<Flow> {
-        let live = self.live.len();
+        let live = self.scope.live.len();
         Ok(match self.expr(expr)? {
             Flow::Item(_) if !has_parts(&expr.kind) => {
-                self.live.truncate(live);
+                self.scope.live.truncate(live);
                 Flow::Independent
             }
             flow => flow,
@@ -462,23 +311,23 @@ impl<'p, 't> Walk<'p, 't> {
 
     /// Leaves the result live, if it is a cursor.
     fn flow(&mut self, expr: &'t Expr) -> Checked<Flow> {
-        self.prover.steps += 1;
-        require(self.prover.steps < MOST_STEPS)?;
+        self.survey.steps += 1;
+        require(self.survey.steps < MOST_STEPS)?;
         let flow = self.scoped(|walk| walk.node(expr))?;
-        self.live.extend(flow.cursor().map(|made| (made, None)));
+        self.scope.live.extend(flow.cursor().map(|made| (made, None)));
         require(!matches!(flow, Flow::Position(..))).map(|()| flow)
     }
 
     fn node(&mut self, expr: &'t Expr) -> Checked<Flow> {
         Ok(match &expr.node {
-            Node::Variable(name) => self.read(expr, *name, None)?,
+            Node::Variable(name) => self.scope.read(expr, *name, None)?,
             Node::Field(owner, _) => match self.expr(owner)? {
                 Flow::Item(made) if !has_parts(&expr.kind) => Flow::Item(made),
                 flow => require(flow == Flow::Independent).map(|()| flow)?,
             },
             Node::Item(list, at) => match variable(list) {
-                Some(name) if self.is_bag(name) => {
-                    self.read(list, name, variable(at.bare()))?;
+                Some(name) if self.scope.is_bag(name) => {
+                    self.scope.read(list, name, variable(at.bare()))?;
                     Flow::Item(self.position(at, name)?)
                 }
                 _ => self.children(expr)?,
@@ -494,7 +343,7 @@ impl<'p, 't> Walk<'p, 't> {
             Node::Compare(how, left, right) => {
                 let [left, right] = [self.value(left)?, self.value(right)?];
                 require(!left.is_list() && (!right.is_list() || matches!(how, Comparison::In | Comparison::NotIn)))?;
-                require(left.cursor().is_none_or(|made| made > self.moved)).map(|()| Flow::Independent)?
+                require(left.cursor().is_none_or(|made| made > self.scope.moved)).map(|()| Flow::Independent)?
             }
             Node::If(arms, _) => {
                 arms.iter().try_for_each(|(test, _)| self.independent(test))?;
@@ -525,8 +374,8 @@ impl<'p, 't> Walk<'p, 't> {
     fn call(&mut self, function: usize, args: &'t [Binding]) -> Checked<Flow> {
         let given = args.iter().map(|arg| self.given(arg)).collect::<Checked<Vec<_>>>()?;
         args.iter().zip(given).for_each(|(arg, flow)| self.declare(arg.variable, flow, arg.holds));
-        let (exits, function) = (self.exits, &self.prover.tree.functions[function]);
-        self.exits[1] = self.rounds.len();
+        let (exits, function) = (self.exits, &self.survey.tree.functions[function]);
+        self.exits[1] = self.scope.rounds.len();
         let flow = self.block(&function.body)?;
         self.exits = exits;
         // With a `return` as well, the result could be either of two lists.
@@ -540,7 +389,8 @@ impl<'p, 't> Walk<'p, 't> {
 
     fn builtin(&mut self, expr: &'t Expr, builtin: Builtin, args: &'t [Expr]) -> Checked<Flow> {
         if let (Builtin::Remove, [list, at]) = (builtin, args)
-            && let Some(name) = variable(list).filter(|&name| matches!(self.read(list, name, None), Ok(Flow::Bag)))
+            && let Some(name) =
+                variable(list).filter(|&name| matches!(self.scope.read(list, name, None), Ok(Flow::Bag)))
         {
             self.position(at, name)?;
             self.change(list, true);
@@ -554,10 +404,10 @@ impl<'p, 't> Walk<'p, 't> {
             (Builtin::Put, [Flow::Independent, Flow::Copy]) if matches!(args[0].kind, Kind::Deck(..)) => {
                 Flow::Independent
             }
-            (Builtin::Pick, [Flow::Bag | Flow::Copy]) => Flow::Item(self.tick()),
+            (Builtin::Pick, [Flow::Bag | Flow::Copy]) => Flow::Item(self.scope.tick()),
             (Builtin::Pick, &[Flow::Items(made)]) => Flow::Item(made),
             (Builtin::Take, [Flow::Bag, Flow::Independent | Flow::Copy]) => {
-                self.may_break_tie()?;
+                self.scope.may_break_tie()?;
                 self.is_resized |= args[0].origins.roots().any(|root| root == self.list);
                 self.change(&args[0], true);
                 Flow::Independent
@@ -578,7 +428,7 @@ impl<'p, 't> Walk<'p, 't> {
             return self.all_positions(list, list, bag).map(|made| Flow::Position(bag, made));
         }
         Ok(match self.value(list)? {
-            Flow::Bag | Flow::Copy => Flow::Item(self.tick()),
+            Flow::Bag | Flow::Copy => Flow::Item(self.scope.tick()),
             Flow::Items(made) => Flow::Item(made),
             flow => require(flow == Flow::Independent).map(|()| flow)?,
         })
@@ -625,10 +475,6 @@ impl<'p, 't> Walk<'p, 't> {
         }
     }
 
-    fn may_break_tie(&self) -> Checked<()> {
-        require(self.live.iter().all(|&(made, _)| made > self.changed))
-    }
-
     /// For a generator that picks by `key`. Ties must be equal, so the key is the item or its one varying field.
     fn first_best(&mut self, generator: &Generator, key: Option<&Expr>) -> Checked<()> {
         let mut key = key.ok_or(Failure::Observed)?.bare();
@@ -641,17 +487,17 @@ impl<'p, 't> Walk<'p, 't> {
         }
         require(matches!(generator.loops().collect::<Vec<_>>()[..], [(name, _)] if variable(key) == Some(name)))?;
         require(generator.clauses.iter().all(|clause| !matches!(clause, Clause::If(test) if !test.effects.is_pure())))?;
-        self.may_break_tie()
+        self.scope.may_break_tie()
     }
 
     /// Makes a cursor of a position in `list`, and leaves it live.
     fn position(&mut self, expr: &'t Expr, list: VariableId) -> Checked<Time> {
         let expr = expr.bare();
         self.needs_list = true;
-        require(self.is_bag(list))?;
+        require(self.scope.is_bag(list))?;
         self.depth += 1;
         let made = self.scoped(|walk| match &expr.node {
-            Node::Variable(name) => match walk.read(expr, *name, None)? {
+            Node::Variable(name) => match walk.scope.read(expr, *name, None)? {
                 Flow::Position(own, made) if own == list => Ok(made),
                 _ => Err(Failure::Observed),
             },
@@ -662,7 +508,7 @@ impl<'p, 't> Walk<'p, 't> {
             Node::Fold(Fold::Argmin | Fold::Argmax, generator) => {
                 require(generator.loops().all(|(_, source)| variable(source) == Some(list)))?;
                 walk.clauses(expr, generator)?;
-                walk.first_best(generator, Some(&generator.item)).map(|()| walk.tick())
+                walk.first_best(generator, Some(&generator.item)).map(|()| walk.scope.tick())
             }
             Node::Builtin(Builtin::Pick, args) if let [options] = &args[..] => match &options.bare().node {
                 Node::Fold(Fold::List, generator)
@@ -681,7 +527,7 @@ impl<'p, 't> Walk<'p, 't> {
             _ => Err(Failure::Observed),
         })?;
         self.depth -= 1;
-        self.live.push((made, None));
+        self.scope.live.push((made, None));
         Ok(made)
     }
 
@@ -694,11 +540,11 @@ impl<'p, 't> Walk<'p, 't> {
     }
 
     fn as_long_as(&mut self, at: &'t Expr, length: &'t Expr, list: VariableId) -> Checked<Time> {
-        require(length.effects.is_pure() && self.is_bag(list))?;
+        require(length.effects.is_pure() && self.scope.is_bag(list))?;
         self.independent(length)?;
         self.needs_list = true;
         self.proof.lengths.push((at, (length.clone(), list)));
-        Ok(self.tick())
+        Ok(self.scope.tick())
     }
 }
 
