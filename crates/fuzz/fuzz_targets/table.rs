@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match bytes {
 fn read(name: &str, bytes: &[u8]) {
     if let Ok(table) = oddsmith_tables::read(name, None, bytes) {
         assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
-        assert!(table.doubt.is_none_or(|(row, _)| row < table.rows.len()));
+        assert!(table.doubt.is_none_or(|(row, _)| row <= table.rows.len()));
     }
 }
 

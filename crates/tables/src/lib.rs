@@ -32,6 +32,7 @@ pub struct Table {
     /// Each has a cell for every column.
     pub rows: Vec<Vec<Cell>>,
     /// The first row that may be no record, such as a total. Whatever counts or goes through the rows would be wrong.
+    /// It is one past the last of `rows` where a second table starts.
     pub doubt: Option<(usize, TableError)>,
     /// The file, with its sheet if it has several.
     pub source: String,
