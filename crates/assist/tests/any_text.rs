@@ -65,6 +65,16 @@ fn every_prefix_and_every_slip_has_answers() {
 }
 
 #[test]
+fn a_line_that_starts_with_the_wrong_sort_of_item_ends() {
+    for opening in ["enum E { A", "type T { a = 1", "fn f(a", "let x = [A: 1", "let x = f(1", "variant \"V\" { a = 1"] {
+        for item in ["5", "\"five\"", "2d6", "b\n  c"] {
+            let text = format!("{opening}\n  {item}\n  {item}");
+            ask(Path::new("draft.odds"), &text, [text.len()]);
+        }
+    }
+}
+
+#[test]
 fn real_scenarios_have_answers_as_they_are_typed() {
     for name in ["classics/deck_builder.odds", "gieden/gathering.odds"] {
         let (path, text) = scenario(name);

@@ -273,8 +273,10 @@ impl<'t> Parser<'t> {
         while !self.token.is(close) && self.token.kind != Kind::End {
             let start = self.token.start;
             items.push(item(self)?);
-            let is_on_next_line = self.token.starts_line && self.token.start > start;
-            if !self.comma() && !(close == "}" && (self.eat(";") || is_on_next_line)) {
+            // A draft's item may be made up of nothing, and a line end must not start that same item again.
+            let has_moved = self.token.start > start;
+            let has_comma = if has_moved { self.comma() } else { self.eat(",") };
+            if !has_comma && !(close == "}" && (self.eat(";") || (has_moved && self.token.starts_line))) {
                 break;
             }
         }
