@@ -7,6 +7,7 @@ mod font;
 mod frame;
 mod heat;
 mod lines;
+mod overlay;
 mod palette;
 #[cfg(feature = "png")]
 pub mod png;
@@ -123,31 +124,8 @@ impl Chart {
 
     /// Draws the figures of `pinned` over its own. `false` if they cannot share its axes.
     pub fn overlay(&mut self, pinned: &Chart) -> bool {
-        let (now, was) = (&self.grid, &pinned.grid);
-        let is_single = now.columns() == 1 && was.columns() == 1;
-        let column_in_was = |column: usize| match is_single {
-            true => Some(0),
-            false => was.across.values.iter().position(|value| *value == now.across.values[column]),
-        };
-        let has_columns = (0..now.columns()).filter_map(column_in_was).count() == was.columns();
-        let (rows, note) = match (&self.shape, &pinned.shape) {
-            _ if !has_columns || now.unit != was.unit => return false,
-            (Shape::Lines(_), Shape::Lines(_)) if now.down.param == was.down.param => (was.down.clone(), "Dashes"),
-            (Shape::Columns { .. }, Shape::Columns { .. }) if now.down.values == was.down.values => {
-                let note = match [WIDE, NARROW].map(|room| columns::are_bars(self, room - 2.0)) {
-                    [true, true] => "Faint bars",
-                    [false, false] => "Dashes",
-                    _ => "Faint bars, or dashes,",
-                };
-                (was.down.clone(), note)
-            }
-            (Shape::Bars, Shape::Bars) if was.down.values.iter().all(|value| now.row_of(value).is_some()) => {
-                (now.down.clone(), "Outlines")
-            }
-            _ => return false,
-        };
-        let cell = |row: usize, column| was.any_cell(was.row_of(&rows.values[row])?, column_in_was(column)?).cloned();
-        self.pinned = Some(Grid::new(rows.clone(), now.across.clone(), now.unit, cell));
+        let Some((grid, note)) = overlay::aligned(self, pinned) else { return false };
+        self.pinned = Some(grid);
         self.note = format!("{note} are the pinned run. {}", self.note);
         true
     }

@@ -17,17 +17,15 @@ use crate::text::{self, Stems};
 use crate::{File, csv, number};
 
 pub struct Pane<'a> {
-    results: &'a Results,
     /// Its sections have the pinned run's figures in them.
-    outline: Outline,
-    /// One for each section. It follows the heading, so that it outlives an edit.
-    keys: Vec<String>,
-    pinned: Option<Pinned<'a>>,
+    now: Side<'a>,
+    pinned: Option<Side<'a>>,
 }
 
-struct Pinned<'a> {
+struct Side<'a> {
     results: &'a Results,
     outline: Outline,
+    /// One for each section. It follows the heading, so that it outlives an edit.
     keys: Vec<String>,
 }
 
@@ -74,42 +72,31 @@ struct Closing<'a> {
     outline: &'a Outline,
 }
 
-fn keys(outline: &Outline) -> Vec<String> {
-    let mut stems = Stems::default();
-    outline.sections.iter().map(|it| stems.claim(&format!("s{} {}", it.topic as u8, it.heading))).collect()
-}
-
 fn html(template: &impl Template) -> String {
     template.render().expect("a string takes any page")
 }
 
 impl<'a> Pane<'a> {
     pub fn new(results: &'a Results, pinned: Option<&'a Results>) -> Self {
-        let mut outline = Outline::beside(results, pinned);
-        let own_keys = keys(&outline);
-        let pinned = pinned.map(|pinned| {
-            let outline = Outline::beside(pinned, Some(results));
-            Pinned { results: pinned, keys: keys(&outline), outline }
-        });
-        for (section, key) in outline.sections.iter_mut().zip(&own_keys) {
-            if let Some(pinned) = &pinned {
-                pinned::set_against(section, pinned.section(key));
-            }
+        let (mut now, pinned) = (Side::new(results, pinned), pinned.map(|pinned| Side::new(pinned, Some(results))));
+        if let Some(pinned) = &pinned {
+            let sections = now.outline.sections.iter_mut().zip(&now.keys);
+            sections.for_each(|(section, key)| pinned::set_against(section, pinned.section(key)));
         }
-        Self { results, outline, keys: own_keys, pinned }
+        Self { now, pinned }
     }
 
     /// Unless the results are `complete`, studies that only the pinned run has are taken to be still to come.
     pub fn view(&self, complete: bool) -> View {
-        let base = &self.results.base;
-        let mut own: Vec<_> = self.outline.sections.iter().zip(&self.keys).collect();
+        let base = &self.now.results.base;
+        let mut own: Vec<_> = self.now.outline.sections.iter().zip(&self.now.keys).collect();
         own.sort_by_cached_key(|(section, _)| self.rank(section));
         let own = own.into_iter().map(|(section, key)| {
             let was = self.pinned.as_ref().and_then(|pinned| pinned.section(key));
             piece(section, key, was.filter(|was| was.sentences != section.sentences), true)
         });
         let gone = self.pinned.iter().flat_map(|pinned| pinned.outline.sections.iter().zip(&pinned.keys));
-        let gone = gone.filter(|(_, key)| complete && !self.keys.contains(key)).map(|(section, key)| {
+        let gone = gone.filter(|(_, key)| complete && !self.now.keys.contains(key)).map(|(section, key)| {
             let piece = piece(section, &format!("pinned-{key}"), None, false);
             Piece { heading: format!("Only in the pinned run: {}", piece.heading), is_folded: true, ..piece }
         });
@@ -118,21 +105,21 @@ impl<'a> Pane<'a> {
             Engine::Exact { .. } => None,
         });
         View {
-            title: self.outline.title.clone(),
-            description: prose(&self.outline.description),
+            title: self.now.outline.title.clone(),
+            description: prose(&self.now.outline.description),
             method: trials.min().map_or_else(|| data::method(base), |it| format!("{} trials", number::count(it))),
             is_exact: base.iter().all(|run| run.engine.basis() != Basis::Sampled),
-            pinned: self.pinned.as_ref().map(|it| pinned::difference(self.results, it.results)).unwrap_or_default(),
-            tiles: tiles::all(self.results, self.pinned.as_ref().map(|pinned| pinned.results)),
+            pinned: self.pinned.as_ref().map(|it| pinned::difference(self.now.results, it.results)).unwrap_or_default(),
+            tiles: tiles::all(self.now.results, self.pinned.as_ref().map(|pinned| pinned.results)),
             answers: self.answers(),
             sections: own.chain(gone).collect(),
-            closing: html(&Closing { outline: &self.outline }),
+            closing: html(&Closing { outline: &self.now.outline }),
         }
     }
 
     /// The base runs come first, in the order declared, so that their order does not rest on the studies.
     fn rank(&self, section: &Section) -> usize {
-        let Some(run) = self.results.base.first().filter(|_| is_of_base(section)) else { return usize::MAX };
+        let Some(run) = self.now.results.base.first().filter(|_| is_of_base(section)) else { return usize::MAX };
         let mut names = run.metrics.iter().map(|it| &it.name).chain(run.stats.iter().map(|it| &it.figure.name));
         let place = names.position(|name| section.topic != Topic::Policy && section.figures.contains(name));
         place.map_or(if section.topic == Topic::Policy { 0 } else { usize::MAX - 1 }, |at| at + 1)
@@ -140,9 +127,9 @@ impl<'a> Pane<'a> {
 
     fn answers(&self) -> String {
         let said = |of: fn(&Outline) -> Vec<&Answer>| -> Vec<Said> {
-            let (now, was) = (of(&self.outline), self.pinned.as_ref().map_or(Vec::new(), |it| of(&it.outline)));
+            let (now, was) = (of(&self.now.outline), self.pinned.as_ref().map_or(Vec::new(), |it| of(&it.outline)));
             let view = |answer: &&Answer| AnswerView {
-                anchor: answer.section.map(|section| self.keys[section].clone()),
+                anchor: answer.section.map(|section| self.now.keys[section].clone()),
                 ..AnswerView::new(answer)
             };
             let said = |at: usize| {
@@ -152,14 +139,15 @@ impl<'a> Pane<'a> {
             };
             (0..now.len().max(was.len())).map(said).collect()
         };
-        let lists = [(self.outline.heading, said(of_studies)), ("Design goals", said(|it| it.goals.iter().collect()))];
+        let lists =
+            [(self.now.outline.heading, said(of_studies)), ("Design goals", said(|it| it.goals.iter().collect()))];
         html(&Answers { lists: lists.into_iter().filter(|(_, list)| !list.is_empty()).collect() })
     }
 
     fn section(&self, key: &str) -> Option<&Section> {
         match key.strip_prefix("pinned-") {
             Some(key) => self.pinned.as_ref()?.section(key),
-            None => Some(&self.outline.sections[self.keys.iter().position(|own| own == key)?]),
+            None => self.now.section(key),
         }
     }
 
@@ -168,7 +156,7 @@ impl<'a> Pane<'a> {
         let section = self.section(key)?;
         let chart = section.charts().nth(nth)?;
         let name = Stems::default().claim(&format!("{} {}", chart.title, chart.view));
-        Some(File::new(name + ".svg", chart.picture(&self.outline.title, &section.rests_on())))
+        Some(File::new(name + ".svg", chart.picture(&self.now.outline.title, &section.rests_on())))
     }
 
     /// The `nth` table of a section.
@@ -181,11 +169,18 @@ impl<'a> Pane<'a> {
 
     /// What one cell of the `nth` chart of a section counts.
     pub fn bar(&self, key: &str, nth: usize, cell: (usize, usize)) -> Option<Bar> {
-        Bar::new(self.results, self.section(key)?.charts().nth(nth)?, cell)
+        Bar::new(self.now.results, self.section(key)?.charts().nth(nth)?, cell)
     }
 }
 
-impl Pinned<'_> {
+impl<'a> Side<'a> {
+    fn new(results: &'a Results, other: Option<&Results>) -> Self {
+        let (outline, mut stems) = (Outline::beside(results, other), Stems::default());
+        let keys =
+            outline.sections.iter().map(|it| stems.claim(&format!("s{} {}", it.topic as u8, it.heading))).collect();
+        Self { results, outline, keys }
+    }
+
     fn section(&self, key: &str) -> Option<&Section> {
         Some(&self.outline.sections[self.keys.iter().position(|own| own == key)?])
     }

@@ -4,7 +4,7 @@ import "../../../report/templates/tips.js";
 import "../../../report/templates/copy.js";
 import { engine } from "./engine/lane";
 import { App } from "./view/App";
-import "./view/workbench.css";
+import "./style/index.css";
 import { arrive } from "./work/address";
 import { attempt, complain } from "./work/notice";
 
