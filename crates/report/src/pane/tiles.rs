@@ -1,7 +1,7 @@
 //! The few figures that stay in sight beside the sliders.
 
 use askama::Template;
-use oddsmith_results::Results;
+use oddsmith_results::{Estimate, Results};
 
 use super::{Piece, html};
 use crate::data::aspect::Aspect;
@@ -41,12 +41,11 @@ pub fn all(results: &Results, pinned: Option<&Results>) -> Vec<Piece> {
                 && (is_single || was.variant == now.variant)
         };
         let variant = results.base.iter().position(|run| run.variant == now.variant).filter(|_| results.base.len() > 1);
-        let written = number::prose(&now.estimate, now.unit);
-        let (figure, interval) = written.split_at(written.find(" ±").or(written.find(" (")).unwrap_or(written.len()));
+        let (figure, interval) = parted(&now.estimate, now.unit);
         Line {
             variant: text::plain(variant.and_then(|at| shown.base[at].variant.as_deref()).unwrap_or_default()),
-            figure: figure.to_owned(),
-            rest: interval.to_owned() + &number::reached(now.recorded),
+            figure,
+            rest: interval + &number::reached(now.recorded),
             change: was.iter().find(is_twin).map(|was| change(was, now)).unwrap_or_default(),
         }
     };
@@ -64,12 +63,18 @@ pub fn all(results: &Results, pinned: Option<&Results>) -> Vec<Piece> {
     grouped(plain, |headline| headline.title(&headline.name)).into_iter().take(MOST_TILES).map(tile).collect()
 }
 
+/// A figure as a sentence has it, and then its interval.
+fn parted(estimate: &Estimate, unit: Unit) -> (String, String) {
+    let mut figure = number::prose(estimate, unit);
+    let interval = figure.split_off(figure.find(" ±").or(figure.find(" (")).unwrap_or(figure.len()));
+    (figure, interval)
+}
+
 fn change(was: &Headline, now: &Headline) -> String {
-    let change = number::difference(&now.estimate, &was.estimate);
-    let how = match number::apart(&was.estimate, &now.estimate) {
-        true => number::signed(&change, number::brief(&change, now.unit.difference())),
-        false if was.estimate == now.estimate => return "as pinned".to_owned(),
-        false => return format!("no clear change from {}", number::brief(&was.estimate, now.unit)),
-    };
-    format!("{how} from {}", number::brief(&was.estimate, now.unit))
+    let (change, (from, _)) = (number::difference(&now.estimate, &was.estimate), parted(&was.estimate, now.unit));
+    match number::apart(&was.estimate, &now.estimate) {
+        true => format!("{} from {from}", number::signed(&change, number::prose(&change, now.unit.difference()))),
+        false if was.estimate == now.estimate => "as pinned".to_owned(),
+        false => format!("no clear change from {from}"),
+    }
 }

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import { build } from "esbuild";
 import { manual } from "./manual.js";
 
@@ -25,7 +26,9 @@ const worker = await bundle("src/engine/worker.ts", { "import.meta.url": "" });
 const page = await bundle("src/main.tsx", { WORKER_SOURCE: worker.script, MANUAL: manual() });
 // Inside a script, this would change how a browser looks for its end.
 const script = page.script.replaceAll("<!--", "\\x3c!--");
-const engine = gzipSync(readFileSync(own("generated/engine_bg.wasm")), { level: 9 }).toString("base64");
+// Zopfli writes plain gzip, a twentieth smaller than zlib does.
+const packed = await gzipAsync(readFileSync(own("generated/engine_bg.wasm")), { numiterations: 1 });
+const engine = Buffer.from(packed).toString("base64");
 
 // A link is a stranger's text: only this one script may run, and nothing may be fetched or sent.
 const policy = [

@@ -14,7 +14,7 @@ fn tiles_charts_tables_and_sentences_have_both_runs() {
     );
     let view = against(&moved(was.clone(), &[("n", "2")]), &was);
     assert_eq!(view.pinned, "The pinned run has n = 0.");
-    assert!(view.tiles[0].html.contains("+2 from 2.50"), "{}", view.tiles[0].html);
+    assert!(view.tiles[0].html.contains("+2 from 2.5<"), "{}", view.tiles[0].html);
     assert!(view.answers.contains("4.5") && view.answers.contains("2.5"));
     let [base, sweep] = [0, 1].map(|at| &view.sections[at].html);
     assert!(base.contains("Faint bars are the pinned run") && base.contains("25% (pinned: 25%)"), "{base}");
