@@ -39,6 +39,21 @@ fn a_failed_run_leaves_the_last_report_whole() {
 }
 
 #[test]
+#[cfg(windows)]
+fn a_table_that_is_open_in_excel_is_named_and_nothing_is_left_behind() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ: u32 = 1;
+    let desk = Desk::with(&[("attack.odds", ATTACK)]);
+    desk.ok(&["run", "attack.odds"]);
+    let (before, table) = (desk.snapshot("reports"), desk.path("reports/attack/histograms.csv"));
+    let excel = std::fs::File::options().read(true).write(true).share_mode(SHARE_READ).open(table).unwrap();
+    assert_has(&desk.run(&["run", "attack.odds", "--set", "bonus=9"]).err, "histograms.csv");
+    drop(excel);
+    assert!(desk.snapshot("reports") == before);
+    desk.ok(&["run", "attack.odds", "--set", "bonus=9"]);
+}
+
+#[test]
 fn a_list_that_points_outside_its_folder_removes_nothing() {
     let desk = Desk::with(&[("attack.odds", ATTACK), ("reports/attack/.oddsmith", "../../attack.odds\n")]);
     desk.ok(&["run", "attack.odds"]);

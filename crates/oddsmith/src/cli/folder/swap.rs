@@ -12,6 +12,9 @@ use super::list::{LIST, List};
 
 const STAGE: &str = ".oddsmith-";
 
+/// On Windows, a link to a file that another program has open cannot be removed again.
+const MAY_LINK: bool = !cfg!(windows);
+
 /// What went wrong, and with which file or folder.
 pub type Failed = (PathBuf, io::Error);
 
@@ -37,7 +40,7 @@ pub fn swap(folder: &Path, files: &[&File], stale: &[&str], own: &List) -> Resul
     }
     let last = steps.len().saturating_sub(1);
     steps.splice(last..last, stale.iter().map(|&path| (path, None)));
-    let cover = Cover::over(folder, own, stage_name);
+    let cover = MAY_LINK.then(|| Cover::over(folder, own, stage_name)).flatten();
     let real = cover.as_ref().map_or(folder, |cover| &cover.beside);
     let kept = |place: usize| real.join(stage_name).join(format!("old-{place}"));
     for (done, (path, staged)) in steps.iter().enumerate() {
@@ -57,8 +60,8 @@ pub fn swap(folder: &Path, files: &[&File], stale: &[&str], own: &List) -> Resul
 fn step(target: &Path, new: Option<PathBuf>, kept: &Path) -> io::Result<()> {
     let Some(new) = new else { return fs::rename(target, kept) };
     target.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if target.exists() {
-        fs::hard_link(target, kept).or_else(|_| fs::copy(target, kept).map(drop))?;
+    if target.exists() && !(MAY_LINK && fs::hard_link(target, kept).is_ok()) {
+        fs::copy(target, kept)?;
     }
     fs::rename(new, target)
 }
