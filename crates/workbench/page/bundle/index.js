@@ -1,4 +1,5 @@
 // Writes the page, the worker, the manual and the engine as one HTML file, at the path that it is given.
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
