@@ -21,7 +21,11 @@ pub struct Options<'a> {
 impl Options<'_> {
     /// Whether only the compiled engine will run the Program.
     pub(crate) fn is_scalar(&self) -> bool {
-        self.scalar.is_some_and(|scalar| scalar.long_past < usize::MAX)
+        self.long_past().is_some()
+    }
+
+    pub(crate) fn long_past(&self) -> Option<u16> {
+        self.scalar?.long_past
     }
 }
 
@@ -31,13 +35,14 @@ impl Options<'_> {
 pub struct Scalar {
     /// A trial of more expressions than this, with its calls written out, shares its large functions as routines.
     pub shares_past: u64,
-    /// Past so many items, `any` and `all` stop early. Past so many different cards, a hand is a short list.
-    pub long_past: usize,
+    /// Past so many items, `any` and `all` stop early. Past so many different cards, a hand is a short list. `None`
+    /// where another engine may run the Program too.
+    pub long_past: Option<u16>,
 }
 
 impl Default for Scalar {
     fn default() -> Self {
-        Self { shares_past: 20_000, long_past: 12 }
+        Self { shares_past: 20_000, long_past: Some(12) }
     }
 }
 

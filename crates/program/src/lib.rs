@@ -8,6 +8,7 @@ mod dead;
 mod distribution;
 mod expr;
 mod fault;
+pub mod hash;
 mod interpret;
 mod odds;
 mod ops;

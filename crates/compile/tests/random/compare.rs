@@ -299,7 +299,7 @@ pub fn compare(text: &str, is_told: bool) -> Result<Agreed, Difference> {
         let Some(expected) = walk(&scenario) else { return Ok(Agreed::Untried) };
         let solved = run_every_way(&scenario, &expected, Options::default())?;
         solve_with_bags(&scenario, &expected)?;
-        let scalar = Options { scalar: Some(Scalar { shares_past: 0, long_past: 0 }), ..Options::default() };
+        let scalar = Options { scalar: Some(Scalar { shares_past: 0, long_past: Some(0) }), ..Options::default() };
         let told = Options { story: Story::Everything, ..Options::default() };
         for (name, options) in [("scalar", scalar)].into_iter().chain(is_told.then_some(("with a story", told))) {
             run_every_way(&scenario, &expected, options)

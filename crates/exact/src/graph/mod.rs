@@ -5,7 +5,6 @@
 //! In a trial that does not take its branch, a value holds junk that nothing goes on to use.
 
 mod fragment;
-pub mod hash;
 mod op;
 mod positions;
 mod sum;

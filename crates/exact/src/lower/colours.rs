@@ -1,10 +1,11 @@
 //! Guesses which items are read symmetrically, by colour refinement (Weisfeiler and Leman, 1968): an item's colour
 //! is a hash of all that is worked out from it. A guess is only acted on once [`super::symmetry`] has proved it.
 
+use oddsmith_program::hash::stable_hash;
+
 use std::collections::BTreeMap;
 
 use super::totals::parts;
-use crate::graph::hash::stable_hash;
 use crate::graph::{Graph, Pure, Value};
 
 /// Sets of positions among `items`, which start with these colours. Uses by the `ignored` nodes do not count.

@@ -7,10 +7,10 @@
 
 use std::collections::BTreeSet;
 
+use oddsmith_program::hash::stable_hash;
 use oddsmith_program::{Odds, Range};
 use rustc_hash::FxHashMap;
 
-use crate::graph::hash::stable_hash;
 use crate::graph::{Draw, Fragment, Graph, ONE, Op, Pure, Source, Term, Value, ZERO};
 use crate::run::Plan;
 use crate::states::Engine;

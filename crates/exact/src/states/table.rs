@@ -3,9 +3,8 @@
 //! A row is packed into as few bits as the values so far need, so most are a single word, and where those bits are
 //! few enough the word is its own place in the index.
 
+use oddsmith_program::hash::{SEED, mix};
 use oddsmith_program::{Range, Slot};
-
-use crate::graph::hash::{SEED, mix};
 
 /// Where one column sits in a packed row.
 #[derive(Clone, Copy, Debug, Default)]

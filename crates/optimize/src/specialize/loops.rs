@@ -35,7 +35,7 @@ impl<'p> Walk<'p> {
             return Ok(());
         }
         let is_short = match times {
-            Some(Operand::Slot(_)) => most as usize <= self.limits.rolled,
+            Some(Operand::Slot(_)) => most <= self.limits.rolled,
             _ => most <= ATTEMPT_STEPS as i64,
         };
         let has_budget = self.writer.size < IN_ALL.size && self.writer.steps < IN_ALL.steps;

@@ -32,7 +32,7 @@ pub struct Limits {
     /// The same where a position follows from the rounds of a loop that stays a loop.
     pub split_in_loops: usize,
     /// The most rounds that are unrolled of a loop whose count is rolled.
-    pub rolled: usize,
+    pub rolled: i64,
 }
 
 impl Limits {

@@ -95,7 +95,7 @@ fn random_scenarios_have_the_same_odds() {
     let (mut compared, mut with_routines) = (0, 0);
     for seed in seeds(80) {
         let text = Generator::new(seed, true).scenario();
-        let scalar = if seed % 2 == 0 { Scalar::default() } else { Scalar { shares_past: 0, long_past: 1 } };
+        let scalar = if seed % 2 == 0 { Scalar::default() } else { Scalar { shares_past: 0, long_past: Some(1) } };
         let found = compiled_as(&text, Some(scalar), |program| {
             let found = run_optimized(&program, SIMULATED, |program| fold_chance(program, &FoldCache::default()))?;
             Ok((shares(&program, found), program.routines.len()))
@@ -133,7 +133,7 @@ fn a_wrong_guess_that_numbers_are_small_is_told_from_a_mistake() {
 fn a_routine_that_is_given_a_fraction_in_one_call_still_has_a_whole_number_in_another() {
     let text = "fn best_of(n, rolls) { if rolls { max(pool(n, d2)) } else { n } }\n\
                 record share = best_of(1 / d3, false)\nrecord best = best_of(d2, true)";
-    let found = compiled_as(text, Some(Scalar { shares_past: 0, long_past: 1 }), |program| {
+    let found = compiled_as(text, Some(Scalar { shares_past: 0, long_past: Some(1) }), |program| {
         assert!(!program.routines.is_empty());
         run(&program, 100_000)
     });

@@ -38,7 +38,7 @@ impl Form {
     pub fn scalar(self) -> Option<Scalar> {
         match self {
             Form::Inlined | Form::Bags | Form::LockStep => None,
-            Form::Usual => Some(Scalar { long_past: usize::MAX, ..Scalar::default() }),
+            Form::Usual => Some(Scalar { long_past: None, ..Scalar::default() }),
             Form::Scalar { .. } => Some(Scalar::default()),
         }
     }

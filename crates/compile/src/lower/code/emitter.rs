@@ -1,16 +1,17 @@
 //! Writes single statements, leaving out those whose outcome is already known.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use oddsmith_check::ITEM_LIMIT;
+use oddsmith_program::hash::stable_hash;
 use oddsmith_program::{
     Binary, Blame, Block, Expr, Failure, Fault, Kind, Operand, Program, Range, Site, Slot, Stmt, Unary,
 };
 use oddsmith_syntax::{Diagnostic, Span};
 use oddsmith_walk::arithmetic::Checked;
 use oddsmith_walk::complaint::{self, Complaint};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Capacities;
 
@@ -82,7 +83,7 @@ impl Emitter {
 
     /// Names what plays `role` here, from one pass to the next.
     pub fn key(&self, role: impl Hash) -> u64 {
-        FxBuildHasher.hash_one((self.routine, self.span, &self.calls, role))
+        stable_hash((self.routine, self.span, &self.calls, role))
     }
 
     pub fn range(&self, operand: Operand) -> Range {

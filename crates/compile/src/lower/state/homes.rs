@@ -5,6 +5,8 @@
 
 use std::hash::Hash;
 
+use oddsmith_program::hash::stable_hash;
+
 use super::builder::Builder;
 use crate::lower::code::Lowered;
 use crate::lower::data::parts;
@@ -17,7 +19,7 @@ pub fn own_store(b: &mut Builder, cell: usize, fields: &[usize], first: &Value) 
     if let Some((_, store)) = info.stores.iter().find(|(path, _)| path == fields) {
         return Ok(*store);
     }
-    let key = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (info.key, fields));
+    let key = stable_hash((info.key, fields));
     let shape = expanded_shape(&b.emit, &b.stores, first);
     let store = b.stores.add(&mut b.emit, key, &info.name, Some(cell), &shape)?;
     b.infos[cell].stores.push((fields.to_vec(), store));

@@ -1,10 +1,10 @@
 //! Making a list item by item, adding to one, and taking from one.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 
 use oddsmith_check::{ITEM_LIMIT, Type};
+use oddsmith_program::hash::stable_hash;
 use oddsmith_program::{Binary, Operand, Range};
-use rustc_hash::FxBuildHasher;
 
 use super::builder::Builder;
 use super::{homes, loops};
@@ -77,7 +77,7 @@ pub fn reserve(b: &mut Builder, view: &View, more: Operand, since: usize) -> Low
     // Bounds add up, but one guess serves every place that adds to the list.
     let fields = view.steps.iter().map(|step| if let Step::Field(_, field) = step { Some(*field) } else { None });
     let list = (key, Vec::from_iter(fields), guess);
-    let granted = if is_likely { b.emit.key(list) } else { FxBuildHasher.hash_one(list) };
+    let granted = if is_likely { b.emit.key(list) } else { stable_hash(list) };
     let granted = b.memory.granted.entry(granted).or_default();
     let extra = if is_likely { bound } else { guess } - *granted;
     if extra <= 0 {

@@ -5,13 +5,12 @@
 //! store, those slots must hold what any call brings, so a pass in which they grow after use is done again.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
 use oddsmith_check::{Constant, VariableId};
+use oddsmith_program::hash::stable_hash;
 use oddsmith_program::{Block, Stmt};
-use rustc_hash::FxBuildHasher;
 
 use super::builder::{Bound, Builder, Meaning, Plan, Reach, Routine, Target};
 use super::{merge, names, places};
@@ -50,8 +49,8 @@ pub fn call<'a>(
         .collect();
     let mut units = Vec::new();
     inputs.iter().for_each(|(_, value)| note_units(value, &mut units));
-    let function = FxBuildHasher.hash_one((function, units));
-    let key = FxBuildHasher.hash_one((function, cells.iter().map(|&cell| b.infos[cell].key).collect::<Vec<_>>()));
+    let function = stable_hash((function, units));
+    let key = stable_hash((function, cells.iter().map(|&cell| b.infos[cell].key).collect::<Vec<_>>()));
     let identity = (function, cells.iter().map(|&cell| b.infos[cell].serial).collect::<Vec<_>>());
     let known = b.flow.routines.get(&identity).cloned();
     let has_grown = b.in_block(Block::new(), |b| admit(b, key, &inputs, known.is_some())).1?;

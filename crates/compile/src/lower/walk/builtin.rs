@@ -55,8 +55,8 @@ fn change(b: &mut Builder, builtin: Builtin, args: &[Expr], place: &Place, other
         (Builtin::Take, Some(cards)) => pile.shuffled(b).and_then(|pile| deck::take(b, pile, cards, is_many))?,
         (Builtin::Put, Some(cards)) => {
             let pile = pile.shuffled(b)?;
-            if let Some(scalar) = b.input.options.scalar.filter(|_| hands::is_hand(b, &args[0])) {
-                deck::keep_as_list(b, pile, scalar.long_past)?;
+            if let Some(kinds) = b.input.options.long_past().filter(|_| hands::is_hand(b, &args[0])) {
+                deck::keep_as_list(b, pile, kinds.into())?;
             }
             if let Kind::Deck(..) = last.kind {
                 return places::at_place(b, cards, &mut |b, from| {

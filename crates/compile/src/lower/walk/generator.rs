@@ -50,8 +50,7 @@ pub fn fold(b: &mut Builder, fold: Fold, generator: &Generator) -> Lowered<Value
         }
         Fold::Any | Fold::All => {
             let (op, first) = if fold == Fold::Any { (Binary::Or, ZERO) } else { (Binary::And, ONE) };
-            let (checks, long) =
-                (b.emit.checks, b.input.options.scalar.filter(|_| copies == Beside::Copies).map(|it| it.long_past));
+            let (checks, long) = (b.emit.checks, b.input.options.long_past().filter(|_| copies == Beside::Copies));
             let [holds] = b.gather([Value::truth(first)], |b, [so_far]| {
                 let loops = b.flow.loops.len();
                 flow::leavable(b, &mut |b, end| {
@@ -60,7 +59,7 @@ pub fn fold(b: &mut Builder, fold: Fold, generator: &Generator) -> Lowered<Value
                             (parts::word(&mut b.emit, &b.cells[so_far]), parts::word(&mut b.emit, &item));
                         // The items that are left can be skipped only if none of them could be a mistake.
                         let is_long =
-                            long.is_some_and(|long| b.flow.loops[loops..].iter().any(|&rounds| rounds > long as i64));
+                            long.is_some_and(|long| b.flow.loops[loops..].iter().any(|&rounds| rounds > long.into()));
                         if is_long && b.emit.checks == checks {
                             let decides = b.emit.op(Binary::Ne, holds, first);
                             return flow::when(b, decides, &mut |b| {

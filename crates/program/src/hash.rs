@@ -1,5 +1,5 @@
-//! A hash that is the same on every machine, for where a collision would change the plan. FxHash follows the size of a
-//! pointer.
+//! A hash that is the same on every machine, for where a collision would change a Program or a plan. FxHash follows the
+//! size of a pointer, so in a browser it has only 32 bits.
 
 use std::hash::{Hash, Hasher};
 
