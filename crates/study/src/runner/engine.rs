@@ -127,8 +127,11 @@ impl Job<'_> {
             EngineChoice::Exact => Budget::FULL,
             EngineChoice::Auto if self.try_exact || work_spent > 0 => match steps_per_trial(&program) {
                 Ok(steps) => {
+                    // A long job gets fewer trials, so simulating never takes much more than the job's seconds.
+                    let most = runner.budget_seconds.map_or(f64::INFINITY, |seconds| 1e9 * seconds);
+                    let simulating = most.min(WORK_PER_STEP * steps * runner.usual_trials as f64);
                     let work = |share: f64| {
-                        let work = FREE_WORK.max(share * WORK_PER_STEP * steps * runner.usual_trials as f64) as u64;
+                        let work = FREE_WORK.max(share * simulating) as u64;
                         work.saturating_add(2 * work_spent).min(Budget::FULL.work)
                     };
                     Budget { if_bounded: work(1.0), ..Budget::of(work(ON_TRUST)) }
