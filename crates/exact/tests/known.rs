@@ -185,6 +185,19 @@ fn a_hopeless_solve_is_refused_long_before_its_budget_is_spent() {
 }
 
 #[test]
+fn a_loop_is_refused_once_more_states_wait_than_its_budget_would_pay_for() {
+    // Each round multiplies the states by 20, so most of them are always waiting.
+    let text =
+        "var x = 0\nvar turn = 0\nwhile turn < 50 + x mod 2 {\nturn += 1\nx = (20 * x + d20) mod 999983\n}\nrecord x";
+    let (program, budget) = (compile(text, Capacities::default()), 75_000_000);
+    let spent = AtomicU64::new(0);
+    let progress = |work: u64| _ = spent.fetch_add(work, Ordering::Relaxed);
+    let solved = solve(&program, &Budget { progress: Some(&progress), ..Budget::of(budget) });
+    assert!(matches!(solved, Err(Unsolved::TooLarge(_))), "{solved:?}");
+    assert!(spent.into_inner() < budget / 2);
+}
+
+#[test]
 fn a_budget_stretches_only_for_a_loop_whose_states_are_bounded() {
     let budget = Budget { if_bounded: 500_000_000, ..Budget::of(5_000_000) };
     let walk =

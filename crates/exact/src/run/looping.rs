@@ -30,6 +30,9 @@ const MOST_SEARCHES: usize = 10;
 const MEASURED_STATES: usize = 128;
 const MANY_MOVES: usize = 24;
 
+/// After so many states, what one has cost is a fair guide to the rest.
+const STEADY_STATES: usize = 1024;
+
 /// So many rare states cost next to nothing, and finish a small loop with nothing cut.
 const FIRST_SPARE: usize = 200;
 
@@ -307,21 +310,30 @@ impl Looping {
         }
     }
 
+    /// A low guess at the work for the states that are `waiting`, when the last ones took so much `each`. Early
+    /// states also pay for inner loops that later ones share, and the states of different phases cost unlike amounts.
+    fn work_ahead(&self, waiting: usize, each: u64) -> u64 {
+        let is_steady = self.moves.done >= STEADY_STATES && self.phases.len() == 1;
+        if is_steady { waiting as u64 * each.min(self.work / self.moves.done as u64) / 2 } else { 0 }
+    }
+
     fn run_phase(&mut self, kind: usize, mut states: &[u32], engine: &mut Engine) -> Result<()> {
         while !states.is_empty() {
             let phase = &mut self.phases[kind - GOING];
             let batch = states.split_off(..phase.plan.batch().min(states.len())).unwrap_or_default();
+            let before = engine.meter.spent();
             let outcomes = phase.run(batch.len(), self.space.columns(kind, batch.iter().copied()), engine)?;
             let targets = self.space.enter_all(&outcomes, engine)?;
             engine.meter.spend(500 + 10 * targets.len() as u64)?;
             engine.hold(Edge::BYTES * targets.len() as u64)?;
             self.grow();
             self.moves.add(batch, &outcomes, &targets)?;
-            engine.fits(Edge::bytes_ahead(
-                states.len() + self.frontier.likely.len(),
-                self.moves.edges.len(),
-                self.moves.done,
-            ))?;
+            let waiting = states.len() + self.frontier.likely.len();
+            engine.fits(Edge::bytes_ahead(waiting, self.moves.edges.len(), self.moves.done))?;
+            if self.work_ahead(waiting, (engine.meter.spent() - before) / batch.len() as u64) > engine.meter.most_left()
+            {
+                return Err(Stop::too_large());
+            }
             for (list, &state) in batch.iter().enumerate() {
                 let reach = self.frontier.reach[state as usize].min(1.0);
                 for outcome in outcomes.list(list).filter(|&outcome| outcomes.columns[0][outcome] != LEFT as i64) {
