@@ -61,7 +61,10 @@ impl Failure {
     /// The error for a trial that passed [`crate::ROUND_LIMIT`]. `site` is the running loop that has done most rounds.
     pub fn endless(site: &Site) -> Self {
         site.error("this loop was still going after 10 million rounds in one trial")
-            .help("check that something inside it changes what its condition reads, or add a limit on the rounds")
+            .help(
+                "check that something inside it changes what its condition reads, or give it fewer rounds; \
+                 going through a list, or copying one, is a round for each item",
+            )
             .into()
     }
 }
