@@ -27,7 +27,7 @@ pub fn kept_sum(die: &Odds, dice: usize, kept: Range<usize>, meter: &mut Meter) 
         return Ok(Odds::even([0]));
     }
     let (low, step) = grid(die);
-    let mut faces: Vec<(i64, f64)> = die.outcomes.iter().map(|&(face, chance)| ((face - low) / step, chance)).collect();
+    let faces: Vec<(i64, f64)> = die.outcomes.iter().map(|&(face, chance)| ((face - low) / step, chance)).collect();
     let highest = faces.last().map_or(0, |&(face, _)| face);
     meter.room((highest as u64).saturating_mul(kept.len() as u64))?;
     let spread = if kept.len() == dice {
@@ -36,8 +36,11 @@ pub fn kept_sum(die: &Odds, dice: usize, kept: Range<usize>, meter: &mut Meter) 
         // Walk from whichever end is nearer to the kept dice.
         walk(&faces, dice, dice - kept.end..dice - kept.start, meter)?
     } else {
-        faces.reverse();
-        walk(&faces, dice, kept.clone(), meter)?
+        // Counted down from the top, the sums only ever grow at their far end, where nothing has to move.
+        let mirrored = Vec::from_iter(faces.iter().rev().map(|&(face, chance)| (highest - face, chance)));
+        let mut sums = walk(&mirrored, dice, kept.clone(), meter)?;
+        sums.chances.reverse();
+        Spread { low: highest * kept.len() as i64 - (sums.end() - 1), ..sums }
     };
     let base = low.saturating_mul(kept.len() as i64);
     let value = |(steps, chance): (i64, f64)| (base.saturating_add(steps.saturating_mul(step)), chance);
