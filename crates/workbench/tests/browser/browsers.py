@@ -1,5 +1,6 @@
 """Starts Chromium or Firefox under Selenium, each with a folder for its profile and its downloads."""
 
+import os
 from pathlib import Path
 
 from made import QUIET_CHROMIUM, tool
@@ -12,8 +13,11 @@ APART = {"start_new_session": True}
 def chromium(folder: Path, dark: bool = False, storage_kb: int | None = None, origin: str = "") -> Chrome:
     options = ChromeOptions()
     options.binary_location = tool("CHROMIUM", "chromium", "chromium-browser")
-    for argument in ["--headless", "--no-sandbox", "--disable-dev-shm-usage", *QUIET_CHROMIUM]:
+    for argument in ["--headless", "--disable-dev-shm-usage", *QUIET_CHROMIUM]:
         options.add_argument(argument)
+    # Chromium will not start as root with its sandbox on.
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
     options.add_argument(f"--user-data-dir={folder / 'profile'}")
     options.add_argument(f"--blink-settings=preferredColorScheme={0 if dark else 1}")
     downloads = {
