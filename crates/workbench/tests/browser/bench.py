@@ -59,8 +59,8 @@ class Bench:
         self.browser, self.folder, self.address = browser, folder, address
 
     def until(self, condition, wanted: str):
-        """What `condition` gives, once that is true. The page may redraw under it at any moment."""
-        wait = WebDriverWait(self.browser, PATIENCE, 0.1, [WebDriverException])
+        """What `condition` gives, once that is true. The page may redraw, or a download be renamed, under it."""
+        wait = WebDriverWait(self.browser, PATIENCE, 0.1, [WebDriverException, FileNotFoundError])
         try:
             return wait.until(lambda _: condition())
         except TimeoutException:
@@ -127,12 +127,15 @@ class Bench:
     def chord(self, key: str):
         self.hand().key_down(Keys.CONTROL).send_keys(key).key_up(Keys.CONTROL).perform()
 
+    def press(self, selector: str, *keys: str):
+        self.until(lambda: self.find(selector).send_keys(*keys) or True, f"a {selector} to type in")
+
     def retype(self, text: str):
-        self.find(".cm-content").send_keys(Keys.CONTROL, "a")
+        self.press(".cm-content", Keys.CONTROL, "a")
         self.keys(text)
 
     def append(self, text: str):
-        self.find(".cm-content").send_keys(Keys.CONTROL, Keys.END)
+        self.press(".cm-content", Keys.CONTROL, Keys.END)
         self.keys(text)
 
     def fill(self, selector: str, text: str):

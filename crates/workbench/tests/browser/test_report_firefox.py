@@ -19,7 +19,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 class FirefoxTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         cls.report, cls.concluded = reports(cls.folder)
         cls.browser = cls.enterClassContext(firefox(cls.folder))
 

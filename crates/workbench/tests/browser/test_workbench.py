@@ -52,7 +52,7 @@ class Workbench:
 
     @classmethod
     def setUpClass(cls):
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         cls.browser = cls.enterClassContext(cls.start(cls.folder))
         cls.browser.set_window_size(1280, 900)
 
@@ -132,7 +132,7 @@ class Workbench:
         page.append(" + bonsu ")
         page.find(".tile[data-stale=true]", "3.5")
         page.find("#out-of-date", "out of date")
-        self.assertEqual(page.find(".cm-lintRange-error").text, "bonsu")
+        page.until(lambda: page.find(".cm-lintRange-error").text == "bonsu", "the mistake underlined")
         page.point(".cm-lintRange-error")
         page.click(".cm-diagnosticAction", "Change to bonus")
         page.figure("4.5")
@@ -180,7 +180,7 @@ class Workbench:
         page.fill("[data-param='gieden.target'] .value", "8")
         page.figure("33")
         page.click("[data-param='gieden.target'] .reset")
-        page.find("#param-size").send_keys("Large")
+        page.press("#param-size", "Large")
         page.figure("125")
         self.assertEqual(page.text(), text)
         page.click("#write-in")
@@ -189,7 +189,7 @@ class Workbench:
 
     def test_the_studies_follow_a_slider(self):
         page = self.opened(BLOW)
-        page.find("#param-bonus").send_keys(Keys.END)
+        page.press("#param-bonus", Keys.END)
         page.find("#answers[data-stale=false]", "It lands 91.7% of the time.")
 
     # Waits.
@@ -221,7 +221,7 @@ class Workbench:
         page.open(f"trials 2000\n{rolls}{mixing}record x = x0")
         page.done()
         page.click("#method")
-        page.find("#engine-choice").send_keys("Exactly, or")
+        page.press("#engine-choice", "Exactly, or")
         page.find("#status[data-state=failed]")
         page.find("#files .mistakes", "exact")
         page.keys(Keys.ESCAPE)
@@ -270,7 +270,10 @@ class Workbench:
         page = self.opened("# Mine.\nrecord x = 1")
         page.drop("units.csv", "Name;Max HP\r\nImp;4,5\r\nOgre;30\r\n")
         page.find("#sheet th", "max_hp number")
-        self.assertEqual(page.find("#sheet td", "4.5").rect["width"], page.find("#sheet th", "max_hp").rect["width"])
+        page.until(
+            lambda: page.find("#sheet td", "4.5").rect["width"] == page.find("#sheet th", "max_hp").rect["width"],
+            "a cell as wide as its heading",
+        )
         page.click("#declare")
         page.holds('table units = "units.csv"\n\n# Mine.\nrecord x = 1')
         page.append(" + sum(it.max_hp for it in units)")
@@ -314,7 +317,7 @@ class Workbench:
         fragment = page.find("#sharing input").get_property("value").removeprefix(self.address)
         page.visit(self.enterContext(hosting(self.asked)) + "/" + fragment)
         page.figure("15.5")
-        page.find("#param-bonus").send_keys(Keys.ARROW_RIGHT)
+        page.press("#param-bonus", Keys.ARROW_RIGHT)
         page.figure("16.5")
 
     def test_what_is_too_large_for_a_link_goes_as_one_page(self):
@@ -364,7 +367,7 @@ conclude "{MARKUP}"
             shows(selector)
         page.point(".odds-param")
         shows(".cm-tooltip-hover")
-        page.find(".plot[data-marks]").send_keys(Keys.ENTER)
+        page.press(".plot[data-marks]", Keys.ENTER)
         shows("#story .told")
         page.keys(Keys.ESCAPE)
         page.append('let x = t["')
