@@ -1,15 +1,14 @@
 //! Where the figures of one part of a report were read: all the points of a small study, and a sample of a large one.
 //!
-//! The sample does not depend on the order in which the points come, and so not on threads.
+//! The sample does not depend on the order in which the points come, and so not on threads, nor on the machine.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use oddsmith_check::tree::Expr;
 use oddsmith_compile::Param;
-use siphasher::sip::SipHasher13;
+use oddsmith_program::hash::stable_hash;
 
 use crate::plan::Point;
 
@@ -38,13 +37,10 @@ struct Kept {
 
 impl VisitLog {
     pub fn note(&self, point: &Point, constant: Option<&Expr>) {
-        let mut hasher = SipHasher13::new();
-        (point.variant, constant.map(|expr| (expr.span.file.0, expr.span.start, expr.span.end))).hash(&mut hasher);
-        (point.settings.len(), point.nudge.as_ref().map(|nudge| nudge.variant)).hash(&mut hasher);
-        point.moved().for_each(|(param, _)| param.to_string().hash(&mut hasher));
-        let grid = hasher.finish();
-        point.moved().for_each(|(_, value)| value.hash(&mut hasher));
-        let id = hasher.finish();
+        let place = constant.map(|expr| (expr.span.file.0, expr.span.start, expr.span.end));
+        let shape = (point.variant, place, point.settings.len(), point.nudge.as_ref().map(|nudge| nudge.variant));
+        let grid = point.moved().fold(stable_hash(shape), |hash, (param, _)| stable_hash((hash, param.to_string())));
+        let id = point.moved().fold(grid, |hash, (_, value)| stable_hash((hash, value)));
         let visit = || Visit { id, point: point.clone(), constant: constant.cloned() };
         let kept = &mut *self.kept();
         let ends = kept.ends.entry(grid).or_insert_with(|| [visit(), visit()]);

@@ -72,3 +72,11 @@ test("sliders give the figures of --set", () =>
       ],
     },
   ));
+
+test("assumptions are tried at the same points of a long sweep", () =>
+  agree(
+    "crates/workbench/page/tests",
+    "tried_points.odds",
+    { engine: "auto", trials: "", seed: "1" },
+    { studies: true },
+  ));
